@@ -1,0 +1,1 @@
+"""The MPEG-7 visual descriptors, with their recommended distances."""

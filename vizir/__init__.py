@@ -1,0 +1,1 @@
+"""Search images and video by what they look like."""

@@ -1,0 +1,1 @@
+"""What a descriptor is, and how descriptors are found and run."""

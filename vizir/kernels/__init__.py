@@ -1,0 +1,1 @@
+"""Hot loops: compiled by Numba on first use, then read from a cache."""

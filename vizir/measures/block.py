@@ -1,0 +1,91 @@
+"""Turns a measure's row kernel into the block kernel that every scan calls."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.descriptors.contract import Descriptor
+from vizir.errors import PluginError
+from vizir.kernels.jit import Kernel, intrinsic, kernel
+from vizir.kernels.memory import array_at, prefetch
+from vizir.measures.contract import Measure
+
+# Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
+_SIGNATURE = "void(intp, intp, intp, intp, intp)"
+_CACHE_LINE = 64
+_ROWS_AHEAD = 24
+
+
+class BoundMeasure:
+    """A measure on one descriptor, compiled for its row length and type."""
+
+    def __init__(self, measure: Measure, descriptor: Descriptor) -> None:
+        self.measure = measure
+        self.descriptor = descriptor
+        try:
+            self.typical = float(measure.typical(descriptor))
+            query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
+            self.address = _compile(
+                measure.kernel(descriptor), query.dtype.type, query.size, descriptor.dtype, descriptor.length
+            )
+        except Exception as error:
+            raise PluginError(f"The measure {measure.label} fails on {descriptor.label}: {error}") from error
+        if not 0 < self.typical < np.inf:
+            raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
+
+    def prepare(self, values: Array) -> Array:
+        return np.ascontiguousarray(self.measure.prepare(self.descriptor, values))
+
+    def distances(self, values: Array, column: Array) -> Array:
+        """Unscaled distances from one row of values to every row of a column."""
+        query = self.prepare(values)
+        column = np.ascontiguousarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length)
+        distances = np.empty(len(column), np.float32)
+        _measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
+        return distances
+
+
+@intrinsic
+def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, count: Any, out: Any) -> Any:
+    """Calls the block kernel at `address`. Every argument but `count` is an address."""
+    from llvmlite import ir
+    from numba import types
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        function_type = ir.FunctionType(ir.VoidType(), [arguments[0].type] * 5)
+        builder.call(builder.inttoptr(arguments[0], function_type.as_pointer()), arguments[1:])
+
+    return types.void(*[types.intp] * 6), emit
+
+
+@cache
+def _compile(distance: Kernel, query_type: Any, query_length: int, row_type: Any, row_length: int) -> int:
+    row_bytes = row_length * np.dtype(row_type).itemsize
+
+    @kernel(reorder=True)
+    def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
+        query = array_at(query_at, query_length, query_type)
+        rows = array_at(rows_at, count, np.uint32)
+        out = array_at(out_at, count, np.float32)
+        for position in range(count):
+            # The processor cannot guess the next rows once the scan has dropped some.
+            ahead = column_at + np.intp(rows[np.uintp(min(position + _ROWS_AHEAD, count - 1))]) * row_bytes
+            for offset in range(0, row_bytes, _CACHE_LINE):
+                prefetch(ahead + offset)
+            row = array_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
+            out[position] = distance(query, row)
+
+    return block_distances.address(_SIGNATURE)
+
+
+@kernel
+def _measure_all(address: int, query_at: int, column_at: int, row_bytes: int, out: Array) -> None:
+    rows = np.empty(4096, np.uint32)
+    for row in range(rows.size):
+        rows[row] = row
+    for first in range(0, out.size, rows.size):
+        count = min(rows.size, out.size - first)
+        out_at = np.intp(out.ctypes.data) + 4 * first
+        call_block_kernel(address, query_at, column_at + first * row_bytes, rows.ctypes.data, count, out_at)

@@ -1,0 +1,32 @@
+"""The contract of a distance measure."""
+
+from typing import TYPE_CHECKING
+
+from vizir.arrays import Array
+from vizir.kernels.jit import Kernel
+from vizir.parameters import Parameterised
+
+if TYPE_CHECKING:
+    from vizir.descriptors.contract import Descriptor
+
+
+class Measure(Parameterised):
+    """A distance between rows of one descriptor. Annotated attributes are its parameters."""
+
+    def prepare(self, descriptor: "Descriptor", values: Array) -> Array:
+        """Do the work that depends on the example alone. Returns the flat `query` that the kernel gets.
+
+        Its length and type must not depend on `values`.
+        """
+        return values
+
+    def kernel(self, descriptor: "Descriptor") -> Kernel:
+        """A kernel `(query, row) -> float` that is never negative and never NaN.
+
+        It is compiled into the scan with both lengths as constants, so declare it with `inline=True`.
+        """
+        raise NotImplementedError
+
+    def typical(self, descriptor: "Descriptor") -> float:
+        """The usual distance between unrelated pictures. A search scales it to ½: d / (d + typical)."""
+        raise NotImplementedError

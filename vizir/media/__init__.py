@@ -1,0 +1,1 @@
+"""Turning files and arrays into pictures."""

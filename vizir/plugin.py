@@ -1,0 +1,24 @@
+"""Everything that a plugin may import. `docs/plugins.md` explains it."""
+
+from vizir.arrays import Array
+from vizir.descriptors.contract import Description, Descriptor
+from vizir.errors import InvalidArgumentError, NotApplicableError
+from vizir.kernels.jit import Kernel, intrinsic, kernel
+from vizir.kernels.memory import stack_array
+from vizir.measures.contract import Measure
+from vizir.media.picture import Frame, Picture
+
+__all__ = [
+    "Array",
+    "Description",
+    "Descriptor",
+    "Frame",
+    "InvalidArgumentError",
+    "Kernel",
+    "Measure",
+    "NotApplicableError",
+    "Picture",
+    "intrinsic",
+    "kernel",
+    "stack_array",
+]
