@@ -33,7 +33,10 @@ class Parameterised:
             known = f"Its parameters are: {', '.join(kinds)}" if kinds else "It takes none"
             raise InvalidArgumentError(f"{cls.name} has no parameter {parameter!r}. {known}.")
         return cls(
-            **{name: _checked(f"{cls.name}: {name}", kinds[name], given) for name, given in parameters.items()}
+            **{
+                name: _checked(f"{cls.name}: {name}", kinds[name], given)
+                for name, given in parameters.items()
+            }
         )
 
     @property
@@ -43,7 +46,9 @@ class Parameterised:
     @property
     def label(self) -> str:
         """The shortest spelling: the name, with the parameters that differ from their defaults."""
-        changed = {name: value for name, value in self.parameters.items() if value != getattr(type(self), name)}
+        changed = {
+            name: value for name, value in self.parameters.items() if value != getattr(type(self), name)
+        }
         return spell(self.name, changed)
 
 
@@ -54,7 +59,11 @@ def spell(name: str, parameters: Mapping[str, object]) -> str:
 
 def parse(spelling: str) -> tuple[str, dict[str, object]]:
     """The reverse of `spell`. Letter case and `_` for `-` in the name do not matter."""
-    call = _CALL.fullmatch(spelling) if isinstance(spelling, str) and len(spelling) <= _LONGEST_SPELLING else None
+    call = (
+        _CALL.fullmatch(spelling)
+        if isinstance(spelling, str) and len(spelling) <= _LONGEST_SPELLING
+        else None
+    )
     try:
         if call:
             return call[1].lower().replace("_", "-"), _keywords(call[2]) if call[2] else {}

@@ -5,6 +5,7 @@ from vizir.descriptors.contract import Description, Descriptor
 from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import stack_array
+from vizir.kernels.vectors import Vector, vector, vector_at
 from vizir.measures.contract import Measure
 from vizir.media.picture import Frame, Picture
 
@@ -18,7 +19,10 @@ __all__ = [
     "Measure",
     "NotApplicableError",
     "Picture",
+    "Vector",
     "intrinsic",
     "kernel",
     "stack_array",
+    "vector",
+    "vector_at",
 ]

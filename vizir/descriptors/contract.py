@@ -57,7 +57,9 @@ class Descriptor(Parameterised):
         """The row for one picture, or `(row, payload)`. Raise `NotApplicableError` if there is none."""
         raise NotApplicableError(f"{self.name} does not describe still pictures.")
 
-    def extract_batch(self, pictures: Sequence[Picture], *required: Sequence["Description"]) -> "list[Extracted]":
+    def extract_batch(
+        self, pictures: Sequence[Picture], *required: Sequence["Description"]
+    ) -> "list[Extracted]":
         """The rows for several pictures. Override it where that is faster than one at a time."""
         return [self.extract(picture, *inputs) for picture, *inputs in zip(pictures, *required, strict=True)]
 

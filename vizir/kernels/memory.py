@@ -5,7 +5,7 @@ from typing import Any
 from vizir.kernels.jit import intrinsic
 
 
-def _flat_array(context: Any, builder: Any, array_type: Any, data: Any, length: Any) -> Any:
+def flat_array(context: Any, builder: Any, array_type: Any, data: Any, length: Any) -> Any:
     from numba import types
 
     item_size = context.get_constant(types.intp, array_type.dtype.bitwidth // 8)
@@ -25,7 +25,7 @@ def array_at(_: Any, address: Any, length: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         data = builder.inttoptr(arguments[0], context.get_data_type(dtype.dtype).as_pointer())
-        return _flat_array(context, builder, array_type, data, arguments[1])
+        return flat_array(context, builder, array_type, data, arguments[1])
 
     return array_type(types.intp, types.intp, dtype), emit
 
@@ -44,7 +44,7 @@ def stack_array(_: Any, length: Any, dtype: Any) -> Any:
         data = cgutils.alloca_once(builder, context.get_data_type(dtype.dtype), size=length.literal_value)
         data.align = 64
         count = context.get_constant(types.intp, length.literal_value)
-        return _flat_array(context, builder, array_type, data, count)
+        return flat_array(context, builder, array_type, data, count)
 
     return array_type(length, dtype), emit
 

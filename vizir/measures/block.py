@@ -10,6 +10,7 @@ from vizir.descriptors.contract import Descriptor
 from vizir.errors import PluginError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import array_at, prefetch
+from vizir.kernels.vectors import padded, row_at
 from vizir.measures.contract import Measure
 
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
@@ -36,12 +37,12 @@ class BoundMeasure:
             raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
 
     def prepare(self, values: Array) -> Array:
-        return np.ascontiguousarray(self.measure.prepare(self.descriptor, values))
+        return padded(self.measure.prepare(self.descriptor, values))
 
     def distances(self, values: Array, column: Array) -> Array:
         """Unscaled distances from one row of values to every row of a column."""
         query = self.prepare(values)
-        column = np.ascontiguousarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length)
+        column = padded(np.asarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length))
         distances = np.empty(len(column), np.float32)
         _measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
         return distances
@@ -66,7 +67,7 @@ def _compile(distance: Kernel, query_type: Any, query_length: int, row_type: Any
 
     @kernel(reorder=True)
     def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
-        query = array_at(query_at, query_length, query_type)
+        query = row_at(query_at, query_length, query_type)
         rows = array_at(rows_at, count, np.uint32)
         out = array_at(out_at, count, np.float32)
         for position in range(count):
@@ -74,7 +75,7 @@ def _compile(distance: Kernel, query_type: Any, query_length: int, row_type: Any
             ahead = column_at + np.intp(rows[np.uintp(min(position + _ROWS_AHEAD, count - 1))]) * row_bytes
             for offset in range(0, row_bytes, _CACHE_LINE):
                 prefetch(ahead + offset)
-            row = array_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
+            row = row_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
             out[position] = distance(query, row)
 
     return block_distances.address(_SIGNATURE)

@@ -1,10 +1,13 @@
 """General measures on numbers. Elements count as if they were normalised to [0, 1] first."""
 
+from typing import Any
+
 import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import Kernel, kernel
+from vizir.kernels.vectors import vector
 from vizir.measures.contract import Measure
 
 
@@ -14,15 +17,15 @@ class CityBlock(Measure):
     name = "city-block"
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        return _city_block
+        low, high = descriptor.value_range
+        unit = np.float32(1 / (high - low))
+
+        @kernel(inline=True)
+        def city_block(query: Array, row: Array) -> Any:
+            x, y = vector(query), vector(row)
+            return np.float32((x.maximum(y) - x.minimum(y)).sum()) * unit
+
+        return city_block
 
     def typical(self, descriptor: Descriptor) -> float:
         return descriptor.length * descriptor.typical_difference
-
-
-@kernel(inline=True)
-def _city_block(query: Array, row: Array) -> float:
-    total = np.int32(0)
-    for element in range(row.size):
-        total = np.int32(total + np.abs(np.int32(np.int32(query[element]) - np.int32(row[element]))))
-    return float(total)

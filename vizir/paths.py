@@ -1,0 +1,35 @@
+"""File names are bytes. Here they become absolute paths, and text that is safe to show."""
+
+import os
+from typing import TypeAlias
+
+from vizir.errors import InvalidArgumentError
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+def resolved(path: AnyPath) -> str:
+    """The one spelling under which a library knows a place. A link to a file keeps its own name."""
+    if not isinstance(path, str | bytes | os.PathLike) or not (text := os.fsdecode(path)) or "\0" in text:
+        raise InvalidArgumentError(f"{path!r:.80} is not a path.")
+    text = os.path.expanduser(text)
+    if os.path.islink(text) and not os.path.isdir(text):
+        folder, name = os.path.split(text)
+        return os.path.join(os.path.realpath(folder), name)
+    return os.path.realpath(text)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def shown(text: AnyPath) -> str:
+    """Text with control characters and bytes that are not UTF-8 written as escapes."""
+    readable = os.fsdecode(text)
+    return "".join(character if character.isprintable() else _escaped(character) for character in readable)
+
+
+def _escaped(character: str) -> str:
+    return (
+        f"\\x{ord(character) - 0xDC00:02x}" if "\udc80" <= character <= "\udcff" else ascii(character)[1:-1]
+    )

@@ -1,0 +1,26 @@
+"""What users may pass where a picture is wanted."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+from vizir.arrays import Array
+from vizir.errors import MediaError
+from vizir.paths import AnyPath, shown
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Bytes are the content of a file.
+Source: TypeAlias = Union[AnyPath, bytes, Array, "Image"]
+
+
+@contextmanager
+def naming_errors(source: object) -> Iterator[None]:
+    """Puts the file's name before the decoder's reason."""
+    try:
+        yield
+    except MediaError as error:
+        name = shown(source) if isinstance(source, str | os.PathLike) else "The picture"
+        raise type(error)(f"{name}: {error}") from None
