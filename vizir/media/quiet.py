@@ -1,0 +1,106 @@
+"""Keeping the decoders' complaints off the terminal.
+
+`warnings.catch_warnings` is not thread-safe, and libtiff writes straight to stderr. Each silencer here is
+in place only while some thread decodes, so the host program's settings are as it left them afterwards.
+"""
+
+import ctypes
+import logging
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cache
+from typing import Any, cast
+
+
+class _Shared:
+    """A process-wide change that the first thread in makes and the last thread out undoes."""
+
+    def __init__(self, change: Callable[[], Iterator[None]]) -> None:
+        self._change: Callable[[], AbstractContextManager[None]] = contextmanager(change)
+        self._lock = threading.Lock()
+        self._users = 0
+        self._undo = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(self._change())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+class _Listener(threading.local):
+    """Stands in for a warning filter's pattern, and matches only in threads that are decoding."""
+
+    heard: list[str] | None = None
+
+    def match(self, message: str) -> bool:
+        if self.heard is None:
+            return False
+        self.heard.append(message)
+        return True
+
+
+_listener = _Listener()
+
+
+@_Shared
+def _filter() -> Iterator[None]:
+    filters = cast(list[Any], warnings.filters)
+    entry = ("ignore", _listener, Warning, None, 0)
+    filters.insert(0, entry)
+    yield
+    with suppress(ValueError):  # the host reset its filters meanwhile
+        filters.remove(entry)
+
+
+@contextmanager
+def caught_warnings() -> Iterator[list[str]]:
+    """Collect this thread's warnings instead of showing them."""
+    outer = _listener.heard
+    _listener.heard = heard = list[str]()
+    try:
+        with _filter:
+            yield heard
+    finally:
+        _listener.heard = outer
+
+
+@cache
+def _libtiff_handler_setter() -> Callable[[int | None], int | None]:
+    from PIL import Image
+
+    try:
+        setter = ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler
+    except (OSError, AttributeError):  # this Pillow links libtiff statically, or not at all
+        return lambda _: None
+    setter.argtypes = [ctypes.c_void_p]
+    setter.restype = ctypes.c_void_p
+    return setter
+
+
+@_Shared
+def quiet_tiff() -> Iterator[None]:
+    logger, sink = logging.getLogger("PIL.TiffImagePlugin"), logging.NullHandler()
+    logger.addHandler(sink)
+    handler = _libtiff_handler_setter()(None)
+    yield
+    _libtiff_handler_setter()(handler)
+    logger.removeHandler(sink)
+
+
+@_Shared
+def quiet_opencv() -> Iterator[None]:
+    import cv2
+
+    log = cast(Any, cv2.utils).logging
+    level = log.setLogLevel(log.LOG_LEVEL_SILENT)
+    yield
+    log.setLogLevel(level)
