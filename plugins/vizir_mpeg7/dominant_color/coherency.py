@@ -1,0 +1,39 @@
+"""Spatial coherency: how far the pixels of each dominant colour lie side by side."""
+
+import numpy as np
+
+from vizir.plugin import Array, kernel, vector_at
+from vizir_mpeg7.dominant_color.clustering import MOST_COLORS, NEAR, squared_distances
+from vizir_mpeg7.dominant_color.palette import BLOCK
+
+
+def spatial_coherency(luv: Array, entries: Array, width: int, centroids: Array) -> int:
+    """From 1 (scattered) to 31, for pixels given in raster order as `entries` of the palette `luv`."""
+    share = _count_like_neighbours(luv, entries, width, centroids) / (8 * entries.size)
+    return 1 if share < 0.7 else int(29 * (share - 0.7) / 0.3 + 0.5) + 2
+
+
+@kernel
+def _count_like_neighbours(luv: Array, entries: Array, width: int, centroids: Array) -> int:
+    near = np.zeros(luv.shape[1], np.uint8)  # One bit for each centroid.
+    for start in range(0, near.size, BLOCK):
+        bits = vector_at(near, start, BLOCK)
+        for cluster in range(MOST_COLORS):
+            bits = (squared_distances(luv, start, centroids, cluster) < NEAR).where(bits | 1 << cluster, bits)
+        bits.store(near, start)
+
+    margin = width + 1
+    raster = np.zeros(entries.size + 2 * margin, np.uint8)
+    inside = raster[margin:]
+    for pixel in range(entries.size):
+        inside[pixel] = near[entries[pixel]]
+
+    above, level, below = raster, raster[width:], raster[2 * width :]
+    total = 0
+    for pixel in range(entries.size):
+        first = np.uint8(inside[pixel] & -inside[pixel])
+        alike = ((level[pixel] & first) != 0) + ((level[pixel + 2] & first) != 0)
+        for column in range(3):
+            alike += ((above[pixel + column] & first) != 0) + ((below[pixel + column] & first) != 0)
+        total += np.uint8(alike)
+    return total
