@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector, vector_at
 
 Coefficients = Literal[3, 6, 10, 15, 21, 28, 64]
 
@@ -112,20 +112,20 @@ class XmLayoutDistance(LayoutDistance):
 
 @cache
 def _distance_kernel(leading: tuple[tuple[int, ...], ...], luma: int, chroma: int) -> Kernel:
-    weights = np.ones(luma + 2 * chroma, np.float32)
-    for first, plane in zip((0, luma, luma + chroma), leading, strict=True):
-        weights[first : first + 3] = plane
+    # Each plane's weights span the whole row, and are zero on the other planes.
+    y_weights, cb_weights, cr_weights = weights = np.zeros((3, luma + 2 * chroma), np.float32)
+    for plane, (first, count) in enumerate([(0, luma), (luma, chroma), (luma + chroma, chroma)]):
+        weights[plane, first : first + count] = leading[plane] + (1,) * (count - 3)
+    length = weights.shape[1]
 
-    @kernel(inline=True, reorder=True)
+    @kernel(inline=True)
     def layout_distance(query: Array, row: Array) -> Any:
-        total = np.float32(0)
-        for first, last in ((0, luma), (luma, luma + chroma), (luma + chroma, luma + 2 * chroma)):
-            squares = np.float32(0)
-            for at in range(first, last):
-                difference = np.float32(query[at]) - np.float32(row[at])
-                squares += weights[at] * difference * difference
-            total += np.sqrt(squares)
-        return total
+        difference = vector(query).astype(np.float32) - vector(row).astype(np.float32)
+        squares = difference * difference
+        y = (squares * vector_at(y_weights, 0, length)).sum()
+        cb = (squares * vector_at(cb_weights, 0, length)).sum()
+        cr = (squares * vector_at(cr_weights, 0, length)).sum()
+        return np.sqrt(y) + np.sqrt(cb) + np.sqrt(cr)
 
     return layout_distance
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, intrinsic, kernel
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, intrinsic, kernel, vector
 from vizir_mpeg7.hue import hexcone, quotient
 
 _WINDOW = 8
@@ -121,10 +121,8 @@ def _merged_bins(bins: int) -> Array:
 
 @kernel(inline=True)
 def _structure_distance(query: Array, row: Array) -> Any:
-    total = np.int32(0)
-    for at in range(row.size):
-        total = np.int32(total + abs(np.int32(query[at]) - np.int32(row[at])))
-    return np.float32(total) * np.float32(1 / 255)
+    x, y = vector(query), vector(row)
+    return np.float32((x.maximum(y) - x.minimum(y)).sum()) * np.float32(1 / 255)
 
 
 class StructureDistance(Measure):

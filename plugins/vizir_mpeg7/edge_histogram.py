@@ -13,13 +13,15 @@ from vizir.plugin import (
     Measure,
     Picture,
     kernel,
-    stack_array,
+    vector,
+    vector_at,
 )
 from vizir_mpeg7.tables import EDGE_LEVELS
 
 _GRID = 4
 _TYPES = 5
-_BINS = _GRID * _GRID * _TYPES
+_PARTS = _GRID * _GRID
+_BINS = _PARTS * _TYPES
 _SHORTEST_SIDE = 70
 _LONGEST_ENLARGED_SIDE = 4096
 _MOST_BLOCKS = 1_000_000
@@ -104,31 +106,48 @@ def _strongest_edge(a: int, b: int, c: int, d: int, threshold: float) -> int:
     return winner if strongest >= threshold else _TYPES
 
 
-@kernel(inline=True, reorder=True)
+_LEVELS = EDGE_LEVELS.astype(np.float32).reshape(-1)
+_PARTS_BY_TYPE = np.arange(_BINS, dtype=np.uint8).reshape(_PARTS, _TYPES).T.reshape(-1)
+_GROUPS = [
+    *([first, first + 1, first + 2, first + 3] for first in (0, 4, 8, 12)),  # Rows.
+    *([first, first + 4, first + 8, first + 12] for first in (0, 1, 2, 3)),  # Columns.
+    *([first, first + 1, first + 4, first + 5] for first in (0, 2, 8, 10, 5)),  # Corners and centre.
+]
+# The groups' first members, then their second ones, and so on. Three groups of no weight fill the vector.
+_MEMBERS = np.array(_GROUPS + _GROUPS[:3], np.int32).T.reshape(-1)
+_GROUP_WEIGHTS = np.array([1 / 4] * len(_GROUPS) + [0] * 3, np.float32)
+
+
+@kernel(inline=True)
 def _edge_distance(query: Array, row: Array) -> Any:
-    d = stack_array(_BINS, np.float32)
-    total = 0.0
-    for at in range(_BINS):
-        d[at] = EDGE_LEVELS[at % 5, query[at] & 7] - EDGE_LEVELS[at % 5, row[at] & 7]
-        total += abs(d[at])
-    for t in range(5):
-        whole = 0.0
-        for i in range(4):
-            line = d[20 * i + t] + d[20 * i + 5 + t] + d[20 * i + 10 + t] + d[20 * i + 15 + t]
-            whole += line
-            total += (
-                abs(line) + abs(d[5 * i + t] + d[5 * i + 20 + t] + d[5 * i + 40 + t] + d[5 * i + 60 + t])
-            ) / 4
-        for i in (0, 10, 40, 50, 25):
-            total += abs(d[i + t] + d[i + 5 + t] + d[i + 20 + t] + d[i + 25 + t]) / 4
-        total += abs(whole) * 5 / 16
-    return total
+    # Spelt out, so that every shuffle is known when compiling.
+    terms = _terms(query, row, 0) + _terms(query, row, 1) + _terms(query, row, 2)
+    return (terms + _terms(query, row, 3) + _terms(query, row, 4)).sum()
+
+
+@kernel(inline=True)
+def _terms(query: Array, row: Array, edge: int) -> Any:
+    """Sixteen numbers that add up to one edge type's share of the distance."""
+    values = vector(row).take(vector_at(_PARTS_BY_TYPE, _PARTS * edge, _PARTS)).astype(np.int32)
+    parts = vector_at(query, _PARTS * edge, _PARTS) - vector_at(_LEVELS, 8 * edge, 8).take(values & 7)
+    groups = (
+        parts.take(vector_at(_MEMBERS, 0, _PARTS))
+        + parts.take(vector_at(_MEMBERS, _PARTS, _PARTS))
+        + parts.take(vector_at(_MEMBERS, 2 * _PARTS, _PARTS))
+        + parts.take(vector_at(_MEMBERS, 3 * _PARTS, _PARTS))
+    )
+    whole = abs(parts.sum()) * np.float32(5 / _PARTS / _PARTS)
+    return parts.abs() + groups.abs() * vector_at(_GROUP_WEIGHTS, 0, _PARTS) + whole
 
 
 class EdgeDistance(Measure):
     """Absolute differences in the 16 parts, in 13 groups of four parts, and in the whole picture."""
 
     name = "mpeg7"
+
+    def prepare(self, descriptor: Descriptor, values: Array) -> Array:
+        levels = np.take_along_axis(EDGE_LEVELS, values.reshape(_PARTS, _TYPES).T & 7, axis=1)
+        return levels.astype(np.float32).reshape(-1)
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _edge_distance
@@ -150,7 +169,7 @@ class EdgeHistogram(Descriptor):
     measures = (EdgeDistance(),)
 
     def __post_init__(self) -> None:
-        limits = {"target_blocks": (_GRID * _GRID, _MOST_BLOCKS), "edge_threshold": (0, _STRONGEST_EDGE)}
+        limits = {"target_blocks": (_PARTS, _MOST_BLOCKS), "edge_threshold": (0, _STRONGEST_EDGE)}
         for parameter, (low, high) in limits.items():
             if not low <= getattr(self, parameter) <= high:
                 raise InvalidArgumentError(f"{self.name}: {parameter} must be from {low} to {high}.")

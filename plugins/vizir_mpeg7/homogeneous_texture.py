@@ -5,12 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, stack_array
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector, vector_at
 from vizir_mpeg7 import tables
+from vizir_mpeg7.fourier import OVERSAMPLING, PERIOD, SIDE, oversampled_spectrum
 
-_SIDE = 128
-_OVERSAMPLING = 3
-_PERIOD = _OVERSAMPLING * _SIDE
 _ANGLES = 180
 _RADII = 63
 _BANDS = 5
@@ -44,7 +42,7 @@ def homogeneous_texture(grey: Array, *, layer: str = "full") -> Array:
     patch = _resize(grey)
     places, fractions, angular, radial = _polar_grid()
     power = np.empty((_ANGLES, _RADII))
-    _sample_power(_spectrum(patch).reshape(-1), places, fractions, power.reshape(-1))
+    _sample_power(oversampled_spectrum(patch).reshape(2, -1), places, fractions, power.reshape(-1))
     # The reference divides by one more radius than it sums over.
     samples = _ANGLES * (_RADII + 1)
     energy = (angular @ power @ radial).T.ravel() / samples
@@ -60,37 +58,17 @@ def _resize(grey: Array) -> Array:
 
     # OpenCV averages areas only when neither side grows, so growing is a step of its own.
     height, width = grey.shape
-    shrunk = cv2.resize(grey, (min(width, _SIDE), min(height, _SIDE)), interpolation=cv2.INTER_AREA)
-    return cv2.resize(shrunk, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR)
-
-
-def _spectrum(patch: Array) -> Array:
-    """The oversampled transform about the centre, by horizontal and then vertical frequency.
-
-    Only the lines that hold pixels, and then the horizontal frequencies that are sampled, are transformed.
-    """
-    import cv2
-
-    lines = cv2.dft(_pad_about_centre(patch, np.float32), flags=cv2.DFT_ROWS | cv2.DFT_COMPLEX_OUTPUT)
-    columns = _pad_about_centre(lines.view(np.complex64)[:, : _PERIOD // 2 - 1, 0].T, np.complex64)
-    pairs = columns[..., None].view(np.float32)
-    cv2.dft(pairs, pairs, flags=cv2.DFT_ROWS)
-    return columns
-
-
-def _pad_about_centre(lines: Array, dtype: type[np.generic]) -> Array:
-    padded = np.zeros((len(lines), _PERIOD), dtype)
-    padded[:, : _SIDE // 2], padded[:, -_SIDE // 2 :] = lines[:, _SIDE // 2 :], lines[:, : _SIDE // 2]
-    return padded
+    shrunk = cv2.resize(grey, (min(width, SIDE), min(height, SIDE)), interpolation=cv2.INTER_AREA)
+    return cv2.resize(shrunk, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
 
 
 @cache
 def _polar_grid() -> tuple[Array, Array, Array, Array]:
     """Where the samples lie in the spectrum, and each channel's weights by angle and by radius."""
     degrees, radii = np.arange(_ANGLES), np.arange(1, _RADII + 1)
-    across = np.outer(np.sin(np.radians(degrees)), _OVERSAMPLING * radii).ravel()
-    down = np.outer(np.cos(np.radians(degrees)), _OVERSAMPLING * radii).ravel()
-    places = np.floor(across)[:, None] * _PERIOD + (np.floor(down)[:, None] + [0, 1]) % _PERIOD
+    across = np.outer(np.sin(np.radians(degrees)), OVERSAMPLING * radii).ravel()
+    down = np.outer(np.cos(np.radians(degrees)), OVERSAMPLING * radii).ravel()
+    places = (np.floor(down)[:, None] + [0, 1]) % PERIOD * (PERIOD // 2) + np.floor(across)[:, None]
     fractions = np.stack([across % 1, down - np.floor(down)], axis=1)
 
     off_direction = (degrees + 90 - 30 * np.arange(_DIRECTIONS)[:, None]) % 180 - 89.5
@@ -106,30 +84,20 @@ def _polar_grid() -> tuple[Array, Array, Array, Array]:
 @kernel(reorder=True)
 def _sample_power(spectrum: Array, places: Array, fractions: Array, power: Array) -> None:
     for sample in range(power.size):
-        upper, lower = places[sample, 0], places[sample, 1]
+        upper, lower = np.intp(places[sample, 0]), np.intp(places[sample, 1])
         across, down = fractions[sample, 0], fractions[sample, 1]
-        above = _blend(spectrum[upper], spectrum[np.uint32(upper + _PERIOD)], across)
-        below = _blend(spectrum[lower], spectrum[np.uint32(lower + _PERIOD)], across)
-        value = _blend(above, below, down)
-        power[sample] = value.real * value.real + value.imag * value.imag
+        squares = np.float32(0)
+        for part in range(2):
+            above = spectrum[part, upper] + across * (spectrum[part, upper + 1] - spectrum[part, upper])
+            below = spectrum[part, lower] + across * (spectrum[part, lower + 1] - spectrum[part, lower])
+            value = above + down * (below - above)
+            squares += value * value
+        power[sample] = squares
 
 
-@kernel(inline=True, reorder=True)
-def _blend(start: complex, end: complex, fraction: float) -> complex:
-    step = end - start
-    return start + complex(fraction * step.real, fraction * step.imag)
-
-
-_STEPS = ((_HIGH - _LOW) / 255 / _NORMS).astype(np.float32)
+_ORIGINS = _LOW / _NORMS
+_STEPS = (_HIGH - _LOW) / 255 / _NORMS
 _WEIGHTED_STEPS = (_WEIGHTS * _STEPS).astype(np.float32)
-
-
-@kernel(inline=True, reorder=True)
-def _texture_distance(query: Array, row: Array) -> Any:
-    total = np.float32(0)
-    for at in range(row.size):
-        total += _WEIGHTED_STEPS[at] * abs(np.float32(query[at]) - np.float32(row[at]))
-    return total
 
 
 class TextureDistance(Measure):
@@ -138,9 +106,90 @@ class TextureDistance(Measure):
     name = "mpeg7"
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        return _texture_distance
+        length = descriptor.length
 
-    def typical(self, descriptor: Descriptor) -> float:
+        @kernel(inline=True)
+        def texture_distance(query: Array, row: Array) -> Any:
+            x, y = vector(query), vector(row)
+            differences = (x.maximum(y) - x.minimum(y)).astype(np.float32)
+            return (differences * vector_at(_WEIGHTED_STEPS, 0, length)).sum()
+
+        return texture_distance
+
+    def typical(self, descriptor: Any) -> float:
+        return 4
+
+
+class _AlignedDistance(Measure):
+    """The smallest distance over several ways of pairing the channels of two rows."""
+
+    turns = range(1)
+    octaves = range(1)
+    compared_bands = range(_BANDS)
+
+    def prepare(self, descriptor: Descriptor, values: Array) -> Array:
+        """For each pairing, the row that would match exactly and then the weights of its elements."""
+        pairings = [self._paired(values, turn, octave) for turn in self.turns for octave in self.octaves]
+        return np.array(pairings, np.float32).reshape(-1)
+
+    def _paired(self, values: Array, turn: int, octave: int) -> tuple[Array, Array]:
+        elements = np.arange(values.size)
+        moments, channels = elements[:_MOMENTS], elements[_MOMENTS:].reshape(-1, _BANDS, _DIRECTIONS)
+        bands = np.array(self.compared_bands)
+        ours = np.r_[moments, np.roll(channels, turn, axis=2)[:, bands - max(octave, 0)].flat]
+        theirs = np.r_[moments, channels[:, bands - max(-octave, 0)].flat]
+        match, weights = np.zeros((2, values.size))
+        match[theirs] = values[ours] * (_STEPS[ours] / _STEPS[theirs])
+        match[theirs] += (_ORIGINS[ours] - _ORIGINS[theirs]) / _STEPS[theirs]
+        weights[theirs] = _WEIGHTS[np.r_[moments, channels[:, bands].flat]] * _STEPS[theirs]
+        return match, weights
+
+    def kernel(self, descriptor: Descriptor) -> Kernel:
+        length = descriptor.length
+
+        @kernel(inline=True)
+        def aligned_distance(query: Array, row: Array) -> Any:
+            values = vector(row).astype(np.float32)
+            smallest = np.float32(np.inf)
+            for at in range(0, query.size, 2 * length):
+                match, weights = vector_at(query, at, length), vector_at(query, at + length, length)
+                smallest = min(smallest, ((match - values).abs() * weights).sum())
+            return smallest
+
+        return aligned_distance
+
+
+class RotationInvariantDistance(_AlignedDistance):
+    """The smallest distance with one texture turned by any multiple of 30°."""
+
+    name = "mpeg7-rotation"
+    turns = range(_DIRECTIONS)
+
+    def typical(self, descriptor: Any) -> float:
+        return 4
+
+
+class ScaleInvariantDistance(_AlignedDistance):
+    """The smallest distance over three bands, with either texture magnified by up to two octaves.
+
+    Departure: in one direction the reference counts the mean and the standard deviation twice.
+    """
+
+    name = "mpeg7-scale"
+    octaves = range(-2, 3)
+    compared_bands = range(2, _BANDS)
+
+    def typical(self, descriptor: Any) -> float:
+        return 4
+
+
+class RotationScaleInvariantDistance(ScaleInvariantDistance):
+    """The smallest distance with one texture both turned and magnified."""
+
+    name = "mpeg7-rotation-scale"
+    turns = range(_DIRECTIONS)
+
+    def typical(self, descriptor: Any) -> float:
         return 4
 
 
@@ -153,7 +202,12 @@ class HomogeneousTexture(Descriptor):
 
     dtype = np.uint8
     value_range = (0, 255)
-    measures = (TextureDistance(),)
+    measures = (
+        TextureDistance(),
+        RotationInvariantDistance(),
+        ScaleInvariantDistance(),
+        RotationScaleInvariantDistance(),
+    )
 
     @property
     def length(self) -> int:

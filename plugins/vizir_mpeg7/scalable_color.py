@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector
 from vizir_mpeg7.hue import hexcone, quotient
 from vizir_mpeg7.tables import HAAR_BITS, HAAR_OFFSETS
 
@@ -80,10 +80,7 @@ def _coarsest_first() -> Array:
 
 @kernel(inline=True)
 def _scalable_distance(query: Array, row: Array) -> Any:
-    total = np.int32(0)
-    for at in range(row.size):
-        total = np.int32(total + abs(np.int32(query[at]) - np.int32(row[at])))
-    return np.float32(total)
+    return np.float32((vector(query) - vector(row)).abs().sum())
 
 
 class ScalableDistance(Measure):
