@@ -27,7 +27,10 @@ _COUNT, _SUMS, _SQUARES, _MOMENTS = 0, 1, _TERMS + 1, 2 * _TERMS
 
 @kernel
 def find_clusters(luv: Array, counts: Array, most: int) -> tuple[Array, Array, Array]:
-    """Centroids (8, 3), weights (8) and squared errors (8, 3). Unused clusters have weight 0."""
+    """Centroids (8, 3), weights (8) and squared errors (8, 3). Unused clusters have weight 0.
+
+    `luv` and `counts` describe a palette, and so come in whole blocks.
+    """
     centroids = np.empty((MOST_COLORS, 3), np.float32)
     weights = np.zeros(MOST_COLORS, np.float64)
     errors = np.zeros((MOST_COLORS, 3), np.float64)
@@ -64,9 +67,9 @@ def find_clusters(luv: Array, counts: Array, most: int) -> tuple[Array, Array, A
 @kernel(inline=True)
 def squared_distances(luv: Array, start: int, centroids: Array, cluster: int) -> Vector:
     """From a block of colours to one centroid."""
-    lightness = vector_at(luv[0], start, BLOCK) - centroids[cluster, 0]
-    u = vector_at(luv[1], start, BLOCK) - centroids[cluster, 1]
-    v = vector_at(luv[2], start, BLOCK) - centroids[cluster, 2]
+    lightness: Vector = vector_at(luv[0], start, BLOCK) - centroids[cluster, 0]
+    u: Vector = vector_at(luv[1], start, BLOCK) - centroids[cluster, 1]
+    v: Vector = vector_at(luv[2], start, BLOCK) - centroids[cluster, 2]
     return lightness * lightness + u * u + v * v
 
 

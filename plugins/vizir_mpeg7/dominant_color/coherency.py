@@ -35,5 +35,5 @@ def _count_like_neighbours(luv: Array, entries: Array, width: int, centroids: Ar
         alike = ((level[pixel] & first) != 0) + ((level[pixel + 2] & first) != 0)
         for column in range(3):
             alike += ((above[pixel + column] & first) != 0) + ((below[pixel + column] & first) != 0)
-        total += np.uint8(alike)
+        total += int(np.uint8(alike))
     return total

@@ -21,7 +21,7 @@ class DominantColor(Descriptor):
     A row is 41 bytes, each from 0 to 255: eight shares, eight each of red, green and blue, eight variance
     bytes, and the coherency. Colours come largest first, and unused places hold zeros. A share is
     8 × percentage + 4, with the percentage from 0 to 31. A variance byte has bit 128, 64 or 32 set where L,
-    u or v varies widely. The last byte is 8 × spatial coherency, which runs from 1 to 31, or 0 if not computed.
+    u or v varies widely. The last byte is 8 × spatial coherency: from 1 to 31, or 0 if not computed.
 
     Source: ISO/IEC 15938-3, as computed by its reference software (XM). Departures:
 
@@ -29,7 +29,7 @@ class DominantColor(Descriptor):
       pictures, which now and then leads it to other clusters.
     - Luv is computed in single precision.
     - Colours are sorted. The reference's order carries no meaning.
-    - Distances lack the reference's factor of 10⁹.
+    - Distances lack the reference's factor of 10⁹, and those within rounding error of 0 are exactly 0.
 
     The mask is ignored.
     """

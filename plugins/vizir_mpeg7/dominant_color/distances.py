@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,18 +21,15 @@ from vizir_mpeg7.dominant_color.layout import (
 )
 from vizir_mpeg7.dominant_color.luv import to_luv
 
-# One lane for each colour: its share, L, u, v and variance byte.
-_Colors = tuple[Vector, Vector, Vector, Vector, Vector]
+# Colours are unpacked into planes of floats: share, then L, u and v, then the three variance bits.
+# A plane has a lane for each of the example's colours, then one for each of the row's.
+_LANES = 2 * MOST_COLORS
+_SHARE, _LUV, _WIDE, _PLANES_SIZE = 0, _LANES, 4 * _LANES, 7 * _LANES
 
-# A query holds those five vectors as floats, then the example's term with itself and its coherency.
-_OWN_TERM = 5 * MOST_COLORS
-_OWN_COHERENCY = _OWN_TERM + 1
+# A query holds planes whose shares are multiplied by −2, the example's term with itself, and its coherency.
+_OWN_TERM, _OWN_COHERENCY = _PLANES_SIZE, _PLANES_SIZE + 1
 
-_COORDINATES = 3 * MOST_COLORS
-_PAIRS = MOST_COLORS**2
-_FIRST_OF_PAIR, _SECOND_OF_PAIR = np.divmod(np.arange(_PAIRS, dtype=np.int32), MOST_COLORS)
-
-_ROUNDING_NOISE = 5e-7  # Relative to the terms that are subtracted.
+_ROUNDING_NOISE = 1e-6  # Relative to the example's term with itself.
 _LOG2_E = math.log2(math.e)
 _LOW_VARIANCE, _HIGH_VARIANCE = 60.0, 90.0
 _GAUSSIAN_SCALE = (2 * math.pi) ** -1.5
@@ -45,9 +42,13 @@ class _DominantColorMeasure(Measure):
     median: ClassVar[float]
 
     def prepare(self, descriptor: Descriptor, values: Array) -> Array:
-        query = np.empty(_OWN_COHERENCY + 1, np.float32)
-        _prepare(np.array(values, np.uint8).reshape(LENGTH), _luv_table(), self.with_variance, query)
-        return query
+        row = np.array(values, np.uint8).reshape(LENGTH)
+        planes = np.zeros(_PLANES_SIZE, np.float32)
+        own_term = _terms_of_row(planes, row, _luv_table(), self.with_variance)
+        halves = planes.reshape(-1, 2, MOST_COLORS)
+        halves[:, 0] = halves[:, 1]
+        planes[_SHARE:_LUV] *= -2
+        return np.append(planes, np.array([own_term, row[COHERENCY] // STEP], np.float32))
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _distance_kernel(self.with_variance, self.coherency_weight)
@@ -96,7 +97,8 @@ MEASURES = (WithVarianceAndCoherency(), WithVariance(), Plain(), WithCoherency()
 def _luv_table() -> Array:
     """L, u and v of every quantised colour, side by side, with red changing fastest."""
     levels = np.arange(0, 256, STEP, dtype=np.uint32)
-    return to_luv((levels[:, None, None] << 16 | levels[:, None] << 8 | levels).ravel()).T.ravel()
+    luv: Array = to_luv((levels[:, None, None] << 16 | levels[:, None] << 8 | levels).ravel())
+    return luv.T.ravel()
 
 
 @cache
@@ -105,18 +107,11 @@ def _distance_kernel(with_variance: bool, coherency_weight: float) -> Kernel:
 
     @kernel(inline=True)
     def dominant_color_distance(query: Array, row: Array) -> float:
-        example = (
-            vector_at(query, 0, MOST_COLORS),
-            vector_at(query, MOST_COLORS, MOST_COLORS),
-            vector_at(query, 2 * MOST_COLORS, MOST_COLORS),
-            vector_at(query, 3 * MOST_COLORS, MOST_COLORS),
-            vector_at(query, 4 * MOST_COLORS, MOST_COLORS).astype(np.int32),
-        )
-        colors = _unpack(row, table)
-        own = query[_OWN_TERM] + _own_term(colors, with_variance)
-        shared = _overlap(example, colors) if with_variance else _similarity(example, colors)
-        distance = abs(own - 2 * shared)
-        if distance < _ROUNDING_NOISE * own:
+        planes = stack_array(_PLANES_SIZE, np.float32)
+        for plane in range(0, _PLANES_SIZE, _LANES):
+            vector_at(query, plane, MOST_COLORS).store(planes, plane)
+        distance = abs(query[_OWN_TERM] + _terms_of_row(planes, row, table, with_variance))
+        if distance <= _ROUNDING_NOISE * query[_OWN_TERM]:
             return 0.0
         difference = abs(query[_OWN_COHERENCY] - row[COHERENCY] // STEP) / 31
         factor = 1 - coherency_weight + coherency_weight * difference
@@ -125,82 +120,80 @@ def _distance_kernel(with_variance: bool, coherency_weight: float) -> Kernel:
     return dominant_color_distance
 
 
-@kernel
-def _prepare(values: Array, table: Array, with_variance: bool, query: Array) -> None:
-    colors = _unpack(values, table)
-    shares, lightness, u, v, variances = colors
-    for place, part in enumerate((shares, lightness, u, v, variances.astype(np.float32))):
-        part.store(query, place * MOST_COLORS)
-    query[_OWN_TERM] = _own_term(colors, with_variance)
-    query[_OWN_COHERENCY] = values[COHERENCY] // STEP
+@kernel(inline=True)
+def _terms_of_row(planes: Array, row: Array, table: Array, with_variance: bool) -> float:
+    """The row's term with itself, less twice its term with the example. Fills in the row's lanes."""
+    _unpack(row, table, planes)
+    return float(_gaussian_terms(planes) if with_variance else _similarity_terms(planes))
 
 
 @kernel(inline=True)
-def _unpack(row: Array, table: Array) -> _Colors:
-    share_bytes = _bytes_at(row, SHARES)
+def _unpack(row: Array, table: Array, planes: Array) -> None:
+    share_bytes = vector_at(row, SHARES, MOST_COLORS).astype(np.int32)
     shares = (share_bytes > 0).where((share_bytes >> 3).astype(np.float32) + 0.5, 0)
-    red, green, blue = _bytes_at(row, REDS) >> 3, _bytes_at(row, GREENS) >> 3, _bytes_at(row, BLUES) >> 3
-    places = (blue << 10 | green << 5 | red) * 3
-    luv = stack_array(_COORDINATES, np.float32)
+    total: Any = max(shares.sum(), np.float32(0.5))  # A row may have no colour at all.
+    (shares / total).store(planes, _SHARE + MOST_COLORS)
+    variances = vector_at(row, VARIANCES, MOST_COLORS).astype(np.int32)
+    for axis in range(3):
+        (variances & VARIANCE_BITS[axis] > 0).where(1, 0).store(planes, _WIDE + axis * _LANES + MOST_COLORS)
     for color in range(MOST_COLORS):
+        place = row[BLUES + color] >> 3 << 10 | row[GREENS + color] >> 3 << 5 | row[REDS + color] >> 3
         for axis in range(3):
-            luv[axis * MOST_COLORS + color] = table[np.uintp(places[color] + axis)]
-    return (
-        shares / max(shares.sum(), np.float32(0.5)),  # A row may have no colour at all.
-        vector_at(luv, 0, MOST_COLORS),
-        vector_at(luv, MOST_COLORS, MOST_COLORS),
-        vector_at(luv, 2 * MOST_COLORS, MOST_COLORS),
-        _bytes_at(row, VARIANCES),
-    )
-
-
-@kernel(inline=True)
-def _bytes_at(row: Array, start: int) -> Vector:
-    return vector_at(row, start, MOST_COLORS).astype(np.int32)
-
-
-@kernel(inline=True)
-def _own_term(colors: _Colors, with_variance: bool) -> float:
-    return _overlap(colors, colors) if with_variance else (colors[0] * colors[0]).sum()
+            planes[_LUV + axis * _LANES + MOST_COLORS + color] = table[np.uintp(3 * place + axis)]
 
 
 @kernel(inline=True, reorder=True)
-def _pairs(first: _Colors, second: _Colors) -> tuple[Vector, Vector, Vector, Vector]:
-    """For each pair of colours: the product of their shares, and their squared differences in L, u and v."""
-    left, right = vector_at(_FIRST_OF_PAIR, 0, _PAIRS), vector_at(_SECOND_OF_PAIR, 0, _PAIRS)
-    lightness = first[1].take(left) - second[1].take(right)
-    u = first[2].take(left) - second[2].take(right)
-    v = first[3].take(left) - second[3].take(right)
-    return first[0].take(left) * second[0].take(right), lightness * lightness, u * u, v * v
+def _similarity_terms(planes: Array) -> float:
+    example = vector_at(planes, _SHARE, MOST_COLORS)
+    row = vector_at(planes, _SHARE + MOST_COLORS, MOST_COLORS)
+    similar = vector_at(planes, _SHARE, _LANES) * 0
+    for lane in range(MOST_COLORS, _LANES):
+        squared = (
+            _squared_gap(planes, 0, lane) + _squared_gap(planes, 1, lane) + _squared_gap(planes, 2, lane)
+        )
+        similarity = (squared < NEAR).where(1 - squared.sqrt() * (1 / (1.2 * _NEAR_DISTANCE)), 0)
+        similar += similarity * planes[_SHARE + lane]
+    # The reference leaves out the similarities among the row's own colours.
+    scratch = stack_array(_LANES, np.float32)
+    similar.store(scratch, 0)
+    return float((row * row + example * vector_at(scratch, 0, MOST_COLORS)).sum())
 
 
 @kernel(inline=True, reorder=True)
-def _similarity(first: _Colors, second: _Colors) -> float:
-    weights, lightness, u, v = _pairs(first, second)
-    squared = lightness + u + v
-    return (weights * (squared < NEAR).where(1 - squared.sqrt() / (1.2 * _NEAR_DISTANCE), 0)).sum()
-
-
-@kernel(inline=True, reorder=True)
-def _overlap(first: _Colors, second: _Colors) -> float:
-    """The integral of the product of two mixtures of Gaussians."""
-    weights, lightness, u, v = _pairs(first, second)
-    left = first[4].take(vector_at(_FIRST_OF_PAIR, 0, _PAIRS))
-    right = second[4].take(vector_at(_SECOND_OF_PAIR, 0, _PAIRS))
-    on_l = _inverse_variance(left, right, VARIANCE_BITS[0])
-    on_u = _inverse_variance(left, right, VARIANCE_BITS[1])
-    on_v = _inverse_variance(left, right, VARIANCE_BITS[2])
-    falloff = _power_of_half((lightness * on_l + u * on_u + v * on_v) * (_LOG2_E / 2))
-    return (weights * falloff * (on_l * on_u * on_v).sqrt()).sum() * _GAUSSIAN_SCALE
+def _gaussian_terms(planes: Array) -> float:
+    shares = vector_at(planes, _SHARE, _LANES)
+    overlaps = shares * 0
+    for lane in range(MOST_COLORS, _LANES):
+        on_l, on_u, on_v = (
+            _precision(planes, 0, lane),
+            _precision(planes, 1, lane),
+            _precision(planes, 2, lane),
+        )
+        exponent = on_l * _squared_gap(planes, 0, lane)
+        exponent += on_u * _squared_gap(planes, 1, lane) + on_v * _squared_gap(planes, 2, lane)
+        overlaps += (
+            _power_of_half(exponent * (_LOG2_E / 2)) * (on_l * on_u * on_v).sqrt() * planes[_SHARE + lane]
+        )
+    return float((shares * overlaps).sum() * _GAUSSIAN_SCALE)
 
 
 @kernel(inline=True)
-def _inverse_variance(first: Vector, second: Vector, bit: int) -> Vector:
-    """One over the sum of two colours' variances on the axis of `bit`."""
-    unless_both = ((first | second) & bit > 0).where(
-        1 / (_LOW_VARIANCE + _HIGH_VARIANCE), 0.5 / _LOW_VARIANCE
-    )
-    return (first & second & bit > 0).where(0.5 / _HIGH_VARIANCE, unless_both)
+def _squared_gap(planes: Array, axis: int, lane: int) -> Vector:
+    """From every colour to the one in `lane`."""
+    plane = _LUV + axis * _LANES
+    gap: Vector = vector_at(planes, plane, _LANES) - planes[plane + lane]
+    return gap * gap
+
+
+@kernel(inline=True, reorder=True)
+def _precision(planes: Array, axis: int, lane: int) -> Vector:
+    """One over the sum of two variances: every colour's, and that of the one in `lane`."""
+    plane = _WIDE + axis * _LANES
+    wide = vector_at(planes, plane, _LANES) > 0
+    if_narrow = wide.where(1 / (_HIGH_VARIANCE + _LOW_VARIANCE), 0.5 / _LOW_VARIANCE)
+    if_wide = wide.where(0.5 / _HIGH_VARIANCE, 1 / (_HIGH_VARIANCE + _LOW_VARIANCE))
+    precision: Vector = if_narrow + (if_wide - if_narrow) * planes[plane + lane]
+    return precision
 
 
 @kernel(inline=True, reorder=True)
