@@ -8,7 +8,7 @@ from PIL import Image
 
 from vizir.media.quiet import caught_warnings
 
-ORIENTATION = 0x0112
+_ORIENTATION = 0x0112
 _DATE_TIME, _EXIF_DIRECTORY, _DATE_TIME_ORIGINAL, _DATE_TIME_DIGITIZED = 0x0132, 0x8769, 0x9003, 0x9004
 _DATE = re.compile(
     r"\s*(\d{4})[-:/. ]? ?(\d\d?)[-:/. ]? ?(\d\d?)(?:[ T:_]+(\d\d?)[:.]? ?(\d\d?)(?:[:.]? ?(\d\d?))?)?"
@@ -28,7 +28,7 @@ def read_exif(image: Image.Image) -> Exif:
     with caught_warnings() as complaints:
         try:
             tags = _tags(image)
-            if (stated := tags.get(ORIENTATION)) in range(1, 9):
+            if (stated := tags.get(_ORIENTATION, 1)) in range(1, 9):
                 orientation = int(stated)
             dates = [tags.get(_DATE_TIME)]
             if _EXIF_DIRECTORY in tags:

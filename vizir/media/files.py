@@ -41,10 +41,10 @@ def read_file(path: str, name: str, max_pixels: int) -> bytes:
         raise MediaError(f"cannot be read: {error.strerror}") from error
 
 
-def open_data(data: bytes, name: str, max_pixels: int) -> Source:
+def open_data(data: bytes, name: str) -> Source:
     format, stray = identify(name, data)
     with decoding(format.name):
-        source = _source(format, data[stray:], max_pixels)
+        source = _source(format, data[stray:])
     if stray:
         source.flag_damage("there are stray bytes before the picture")
     return source
@@ -68,7 +68,7 @@ def decoding(format: str) -> Iterator[None]:
         raise MediaError(f"the {format} data is cut off, corrupt or of an unsupported kind") from error
 
 
-def _source(format: Format, data: bytes, max_pixels: int) -> Source:
+def _source(format: Format, data: bytes) -> Source:
     if format is JPEG:
         return Jpeg(format, data)
     if format is PNG:
@@ -82,7 +82,7 @@ def _source(format: Format, data: bytes, max_pixels: int) -> Source:
         require_decoder(RAW)
         from vizir.media.raw import open_raw
 
-        if source := open_raw(data, max_pixels):
+        if source := open_raw(data):
             return source
         if identify("", data)[0] is not TIFF:
             raise MediaError("the RAW data is corrupt, or from a camera that is not supported")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from PIL import ImageFile
 
-from vizir.media.sources import Encoded
+from vizir.media.sources import INCOMPLETE, Encoded
 
 _START_OF_SCAN = 0xDA
 _END_OF_IMAGE = b"\xff\xd9"
@@ -29,6 +29,9 @@ class Jpeg(Encoded):
                 position = data.find(b"\xff", position + 1)
             elif marker == _START_OF_SCAN:
                 self._several_scans |= data[position + 4] < len(image.getbands())
+                # An unfinished download may be padded to full length, and then decodes without complaint.
+                if data.rfind(_END_OF_IMAGE, position) < 0:
+                    self.flag_damage(INCOMPLETE)
                 break
             elif marker == 0xFF or 0xD0 <= marker <= 0xD9:  # padding, or a marker without a length
                 position += 1 if marker == 0xFF else 2

@@ -75,10 +75,10 @@ def caught_warnings() -> Iterator[list[str]]:
 
 @cache
 def _libtiff_handler_setter() -> Callable[[int | None], int | None]:
-    from PIL import Image
+    from PIL import _imaging
 
     try:
-        setter = ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler
+        setter = ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler
     except (OSError, AttributeError):  # this Pillow links libtiff statically, or not at all
         return lambda _: None
     setter.argtypes = [ctypes.c_void_p]

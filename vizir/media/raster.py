@@ -19,6 +19,9 @@ BACKGROUND = (255, 255, 255)
 
 # Large pictures are turned, converted and reduced in strips, so the decoded pixels are never copied whole.
 _STRIP_PIXELS = 2**19
+# Pillow averages in fixed point, which darkens larger blocks.
+_MAX_BLOCK = 128
+_OPAQUE_MODES = {"1": "L", "L": "L", "CMYK": "CMYK"}
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -59,7 +62,7 @@ class Raster:
         box = floor(left), floor(top), ceil(right), ceil(bottom)
 
         # Averaging blocks is cheap. It stops at twice the size, so that the filter leaves no aliasing.
-        factor = max(1, int(max(right - left, bottom - top) / max(size) / 2))
+        factor = min(max(1, int(max(right - left, bottom - top) / max(size) / 2)), _MAX_BLOCK)
         exact = (left - box[0], top - box[1], right - box[0], bottom - box[1])
         resized = exact != (0, 0, *size)
         image = self._reduced(box, factor, premultiply=resized)
@@ -109,10 +112,7 @@ class Raster:
             return self._deep_grey(strip)
         if strip.mode == "La":
             strip = strip.convert("LA")
-        if self._has_alpha:
-            mode = "RGBA"
-        else:
-            mode = {"1": "L", "L": "L", "CMYK": "CMYK"}.get(strip.mode, "RGB")
+        mode = "RGBA" if self._has_alpha else _OPAQUE_MODES.get(strip.mode, "RGB")
         return strip if strip.mode == mode else strip.convert(mode)
 
     def _deep_grey(self, strip: Image.Image) -> Image.Image:

@@ -14,6 +14,10 @@ from vizir.media.exif import Exif, read_exif
 from vizir.media.formats import Format
 from vizir.media.raster import Raster, Size, upright_size
 
+INCOMPLETE = "the file is cut off or corrupt: part of the picture may be missing"
+
+_FIRST_ROWS = 24
+
 
 class Source(ABC):
     """What a header tells, and a way to get the pixels. `size` is as stored, before `orientation`."""
@@ -84,9 +88,9 @@ class Encoded(Source):
             raise
         except Exception as error:
             image = self._salvage(image, scale)
-            if _is_blank(image):
+            if _is_blank(image, scale):
                 raise MediaError(f"the {self.format} data is cut off or corrupt") from error
-            self.flag_damage("the file is cut off or corrupt: part of the picture may be missing")
+            self.flag_damage(INCOMPLETE)
         # The maximum of a PGM file is at most 65535, and Pillow stretches it to that.
         bits = 16 if (self.format, image.mode) == ("PNM", "I") else None
         return Raster(image, self.orientation, scale, bits)
@@ -128,10 +132,10 @@ def open_image(format: Format, stream: IO[bytes]) -> ImageFile.ImageFile:
     return image
 
 
-def _is_blank(image: Image.Image) -> bool:
-    """Whether a failed decoder left nothing but one filler value."""
+def _is_blank(image: Image.Image, scale: int) -> bool:
+    """Whether a failed decoder left only filler below its first blocks, which it may make up."""
     with suppress(Exception):  # or not even that
-        core = image.im
+        core = image.im.crop((0, min(image.height // 2, _FIRST_ROWS // scale), *image.size))
         if image.mode.startswith("I;16"):
             return core.getbbox(False) is None
         extremes = (core.getband(band).getextrema() for band in range(core.bands))

@@ -109,7 +109,7 @@ def open_still(
         name = name or path
         source = read_file(path, name, max_pixels)
     if isinstance(source, bytes | bytearray | memoryview):
-        return Still(open_data(bytes(source), name, max_pixels), max_pixels)
+        return Still(open_data(bytes(source), name), max_pixels)
     if isinstance(source, np.ndarray):
         return Still(_from_array(source, max_pixels), max_pixels)
     if isinstance(source, Image.Image):
