@@ -36,8 +36,7 @@ def find_clusters(luv: Array, counts: Array, most: int) -> tuple[Array, Array, A
     errors = np.zeros((MOST_COLORS, 3), np.float64)
     moments = np.zeros((MOST_COLORS, _MOMENTS), np.float64)
     labels = np.zeros((2, counts.size), np.uint8)
-    for color in range(counts.size):
-        _add_color(moments[0], _terms(luv, color), np.float64(counts[color]))
+    _sum_moments(luv, counts, moments[0])
 
     used = np.intp(1)
     previous_error = math.inf
@@ -85,30 +84,45 @@ def _assign(luv: Array, counts: Array, centroids: Array, used: int, labels: Arra
             least = distances.minimum(least)
         nearest.astype(np.uint8).store(new, start)
 
+    # The moments that go from each cluster to each other one.
+    moved = np.zeros((MOST_COLORS, MOST_COLORS, _MOMENTS), np.float64)
     for start in range(0, counts.size, BLOCK):
         changed = differing_bytes(old, new, start)
         while changed:
-            color = start + lowest_bit(changed)
+            color = np.uintp(start + lowest_bit(changed))
             changed &= changed - np.uint64(1)
-            terms, count = _terms(luv, color), np.float64(counts[color])
-            _add_color(moments[old[color]], terms, -count)
-            _add_color(moments[new[color]], terms, count)
-            old[color] = new[color]
+            terms, total = _terms(luv, color), moved[old[color], new[color]]
+            weighted = terms * counts[color]
+            (vector_at(total, 0, _TERMS) + weighted).store(total, 0)
+            (vector_at(total, _TERMS, _TERMS) + weighted * terms).store(total, _TERMS)
+        vector_at(new, start, BLOCK).store(old, start)
+
+    for source in range(used):
+        for target in range(used):
+            for moment in range(_MOMENTS):
+                moments[source, moment] -= moved[source, target, moment]
+                moments[target, moment] += moved[source, target, moment]
+
+
+@kernel
+def _sum_moments(luv: Array, counts: Array, moments: Array) -> None:
+    sums, squares = vector_at(moments, 0, _TERMS), vector_at(moments, _TERMS, _TERMS)
+    for color in range(counts.size):
+        terms = _terms(luv, np.uintp(color))
+        weighted = terms * counts[color]
+        sums += weighted
+        squares += weighted * terms
+    sums.store(moments, 0)
+    squares.store(moments, _TERMS)
 
 
 @kernel(inline=True)
-def _terms(luv: Array, color: int) -> Vector:
+def _terms(luv: Array, color: np.uintp) -> Vector:
     terms = stack_array(_TERMS, np.float32)
     terms[_COUNT] = 1
     for axis in range(3):
-        terms[_SUMS + axis] = luv[axis, np.uintp(color)]
+        terms[_SUMS + axis] = luv[axis, color]
     return vector_at(terms, 0, _TERMS).astype(np.float64)
-
-
-@kernel(inline=True)
-def _add_color(moments: Array, terms: Vector, count: float) -> None:
-    (vector_at(moments, 0, _TERMS) + terms * count).store(moments, 0)
-    (vector_at(moments, _TERMS, _TERMS) + terms * terms * count).store(moments, _TERMS)
 
 
 @kernel
