@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector, vector_at
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, stack_array, vector, vector_at
 
 Coefficients = Literal[3, 6, 10, 15, 21, 28, 64]
 
@@ -14,6 +14,10 @@ _GRID = 8
 _LUMA_DC = (0, 64, 96, 160, 192, 256), (0, 8, 16, 48, 56, 64)
 _CHROMA_DC = (64, 96, 112, 144, 160, 188), (0, 8, 16, 48, 56, 63)
 _AC_MAGNITUDE = (0, 64, 128, 256), (0, 64, 96, 128)
+# Measured between unrelated photographs, for rows of these lengths.
+_LENGTHS = (9, 12, 18, 30, 45, 84, 192)
+_TYPICAL_EXCESS = (-3, 0, 4, 7, 9, 12, 15)
+_TYPICAL_DIFFERENCES = (0.10, 0.098, 0.083, 0.064, 0.053, 0.038, 0.023)
 
 
 def color_layout(rgb: Array, *, y_coefficients: int = 6, chroma_coefficients: int = 3) -> Array:
@@ -95,12 +99,13 @@ class LayoutDistance(Measure):
 
     name = "mpeg7"
     weights = (2, 2, 2), (2, 1, 1), (4, 2, 2)
+    typical_by_default = 60
 
     def kernel(self, descriptor: Any) -> Kernel:
         return _distance_kernel(self.weights, descriptor.y_coefficients, descriptor.chroma_coefficients)
 
     def typical(self, descriptor: Any) -> float:
-        return 35
+        return self.typical_by_default + float(np.interp(descriptor.length, _LENGTHS, _TYPICAL_EXCESS))
 
 
 class XmLayoutDistance(LayoutDistance):
@@ -108,24 +113,24 @@ class XmLayoutDistance(LayoutDistance):
 
     name = "mpeg7-xm"
     weights = (3, 3, 3), (2, 2, 2), (4, 2, 2)
+    typical_by_default = 67
 
 
 @cache
 def _distance_kernel(leading: tuple[tuple[int, ...], ...], luma: int, chroma: int) -> Kernel:
-    # Each plane's weights span the whole row, and are zero on the other planes.
-    y_weights, cb_weights, cr_weights = weights = np.zeros((3, luma + 2 * chroma), np.float32)
-    for plane, (first, count) in enumerate([(0, luma), (luma, chroma), (luma + chroma, chroma)]):
-        weights[plane, first : first + count] = leading[plane] + (1,) * (count - 3)
-    length = weights.shape[1]
+    weights = np.ones(luma + 2 * chroma, np.int16)
+    weights[np.add.outer([0, luma, luma + chroma], range(3))] = leading
+    length = weights.size
 
     @kernel(inline=True)
     def layout_distance(query: Array, row: Array) -> Any:
-        difference = vector(query).astype(np.float32) - vector(row).astype(np.float32)
-        squares = difference * difference
-        y = (squares * vector_at(y_weights, 0, length)).sum()
-        cb = (squares * vector_at(cb_weights, 0, length)).sum()
-        cr = (squares * vector_at(cr_weights, 0, length)).sum()
-        return np.sqrt(y) + np.sqrt(cb) + np.sqrt(cr)
+        terms, planes = stack_array(length, np.int16), stack_array(3, np.int32)
+        difference = vector(query).astype(np.int16) - vector(row).astype(np.int16)
+        (difference * difference * vector_at(weights, 0, length)).store(terms, 0)
+        planes[0] = vector_at(terms, 0, luma).sum()
+        planes[1] = vector_at(terms, luma, chroma).sum()
+        planes[2] = vector_at(terms, luma + chroma, chroma).sum()
+        return vector_at(planes, 0, 3).astype(np.float32).sqrt().sum()
 
     return layout_distance
 
@@ -139,12 +144,15 @@ class ColorLayout(Descriptor):
 
     dtype = np.uint8
     value_range = (0, 63)
-    typical_difference = 0.08
     measures = (LayoutDistance(), XmLayoutDistance())
 
     @property
     def length(self) -> int:
         return self.y_coefficients + 2 * self.chroma_coefficients
+
+    @property
+    def typical_difference(self) -> float:
+        return float(np.interp(self.length, _LENGTHS, _TYPICAL_DIFFERENCES))
 
     def extract(self, picture: Picture, *_: object) -> Array:
         return color_layout(

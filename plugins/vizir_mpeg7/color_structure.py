@@ -22,6 +22,8 @@ _SUBSPACES = {
 }
 # The quantiser is a polyline through these shares of the windows and these values, rounded down.
 _QUANTISER = (0, 1e-12, 0.037, 0.08, 0.195, 0.32, 1), (0, 1, 26, 46, 81, 116, 256)
+# The median distance between unrelated photographs, by the number of bins.
+_TYPICAL = {32: 6.6, 64: 8.5, 128: 10, 256: 13}
 
 
 def color_structure(rgb: Array, *, bins: int = 64) -> Array:
@@ -74,7 +76,7 @@ def _quantise_colours(rgb: Array, colours: Array) -> None:
 
 @kernel
 def _count_windows(colours: Array, recent: Array, counts: Array) -> None:
-    """Goes down one strip at a time. `recent` holds, by line and colour, a bit for each window of the strip."""
+    """Goes down one strip at a time. `recent` has a bit for each of its windows, by line and colour."""
     height, width = colours.shape
     for left in range(0, width - _WINDOW + 1, _STRIP):
         windows = min(_STRIP, width - _WINDOW + 1 - left)
@@ -134,7 +136,7 @@ class StructureDistance(Measure):
         return _structure_distance
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 10
+        return _TYPICAL[descriptor.length]
 
 
 class ColorStructure(Descriptor):
@@ -150,6 +152,10 @@ class ColorStructure(Descriptor):
     @property
     def length(self) -> int:
         return self.bins
+
+    @property
+    def typical_difference(self) -> float:
+        return _TYPICAL[self.bins] / self.bins
 
     def extract(self, picture: Picture, *_: object) -> Array:
         return color_structure(picture.rgb, bins=self.bins)

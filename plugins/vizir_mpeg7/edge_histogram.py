@@ -1,6 +1,7 @@
 """Edge Histogram: which way the edges run in each part of the picture."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from vizir.plugin import (
     Kernel,
     Measure,
     Picture,
+    intrinsic,
     kernel,
+    stack_array,
     vector,
     vector_at,
 )
@@ -25,7 +28,7 @@ _BINS = _PARTS * _TYPES
 _SHORTEST_SIDE = 70
 _LONGEST_ENLARGED_SIDE = 4096
 _MOST_BLOCKS = 1_000_000
-_STRONGEST_EDGE = 1020
+_STRONGEST_EDGE = 4 * 255
 _ROOT_TWO = math.sqrt(2)
 
 
@@ -106,38 +109,58 @@ def _strongest_edge(a: int, b: int, c: int, d: int, threshold: float) -> int:
     return winner if strongest >= threshold else _TYPES
 
 
+def _shuffle(lanes: Iterable[int]) -> Any:
+    """A function for kernels that reorders a vector. Unlike `take`, it is always a shuffle instruction."""
+    order = tuple(map(int, lanes))
+
+    @intrinsic
+    def shuffle(_: Any, values: Any) -> Any:
+        from llvmlite import ir
+
+        mask = ir.VectorType(ir.IntType(32), len(order))(list(order))
+        return values(values), lambda _, builder, __, given: builder.shuffle_vector(*given, *given, mask)
+
+    return shuffle
+
+
 _LEVELS = EDGE_LEVELS.astype(np.float32).reshape(-1)
-_PARTS_BY_TYPE = np.arange(_BINS, dtype=np.uint8).reshape(_PARTS, _TYPES).T.reshape(-1)
-_GROUPS = [
-    *([first, first + 1, first + 2, first + 3] for first in (0, 4, 8, 12)),  # Rows.
-    *([first, first + 4, first + 8, first + 12] for first in (0, 1, 2, 3)),  # Columns.
-    *([first, first + 1, first + 4, first + 5] for first in (0, 2, 8, 10, 5)),  # Corners and centre.
-]
-# The groups' first members, then their second ones, and so on. Three groups of no weight fill the vector.
-_MEMBERS = np.array(_GROUPS + _GROUPS[:3], np.int32).T.reshape(-1)
-_GROUP_WEIGHTS = np.array([1 / 4] * len(_GROUPS) + [0] * 3, np.float32)
+_by_type = _shuffle(np.arange(_BINS).reshape(_PARTS, _TYPES).T.ravel())
+# Pairs of parts: eight side by side, four from the top and bottom rows, and four from the middle rows.
+_first_parts = _shuffle([0, 2, 4, 6, 8, 10, 12, 14, 0, 1, 2, 3, 4, 5, 6, 7])
+_second_parts = _shuffle([1, 3, 5, 7, 9, 11, 13, 15, 12, 13, 14, 15, 8, 9, 10, 11])
+# Groups of two such pairs: four rows, four corners, four columns, and the centre four times over.
+_first_pairs = _shuffle([0, 2, 4, 6, 0, 1, 4, 5, 8, 9, 10, 11, 13, 13, 13, 13])
+_second_pairs = _shuffle([1, 3, 5, 7, 2, 3, 6, 7, 12, 13, 14, 15, 14, 14, 14, 14])
+_GROUP_WEIGHTS = np.array([1 / 4] * 12 + [1 / 16] * 4, np.float32)
+# The four rows, added up in the first lane, are the whole picture. Its mean counts five times.
+_swap_ones = _shuffle(np.arange(_PARTS) ^ 1)
+_swap_twos = _shuffle(np.arange(_PARTS) ^ 2)
+_WHOLE_WEIGHTS = np.array([5 / _PARTS] + [0] * 15, np.float32)
 
 
-@kernel(inline=True)
+@kernel(inline=True, reorder=True)
 def _edge_distance(query: Array, row: Array) -> Any:
-    # Spelt out, so that every shuffle is known when compiling.
-    terms = _terms(query, row, 0) + _terms(query, row, 1) + _terms(query, row, 2)
-    return (terms + _terms(query, row, 3) + _terms(query, row, 4)).sum()
+    values = stack_array(_BINS, np.uint8)
+    _by_type(vector(row)).store(values, 0)
+    # Spelt out, because a loop would keep its vectors in memory.
+    terms = _terms(query, values, 0) + _terms(query, values, 1) + _terms(query, values, 2)
+    return (terms + _terms(query, values, 3) + _terms(query, values, 4)).sum()
 
 
-@kernel(inline=True)
-def _terms(query: Array, row: Array, edge: int) -> Any:
+@kernel(inline=True, reorder=True)
+def _terms(query: Array, values: Array, edge: int) -> Any:
     """Sixteen numbers that add up to one edge type's share of the distance."""
-    values = vector(row).take(vector_at(_PARTS_BY_TYPE, _PARTS * edge, _PARTS)).astype(np.int32)
-    parts = vector_at(query, _PARTS * edge, _PARTS) - vector_at(_LEVELS, 8 * edge, 8).take(values & 7)
-    groups = (
-        parts.take(vector_at(_MEMBERS, 0, _PARTS))
-        + parts.take(vector_at(_MEMBERS, _PARTS, _PARTS))
-        + parts.take(vector_at(_MEMBERS, 2 * _PARTS, _PARTS))
-        + parts.take(vector_at(_MEMBERS, 3 * _PARTS, _PARTS))
-    )
-    whole = abs(parts.sum()) * np.float32(5 / _PARTS / _PARTS)
-    return parts.abs() + groups.abs() * vector_at(_GROUP_WEIGHTS, 0, _PARTS) + whole
+    table, levels = vector_at(_LEVELS, 8 * edge, 8), stack_array(_PARTS, np.float32)
+    # Eight at a time, because many processors can look up no more in one instruction.
+    table.take(vector_at(values, _PARTS * edge, 8).astype(np.int32)).store(levels, 0)
+    table.take(vector_at(values, _PARTS * edge + 8, 8).astype(np.int32)).store(levels, 8)
+    parts = vector_at(query, _PARTS * edge, _PARTS) - vector_at(levels, 0, _PARTS)
+    pairs = _first_parts(parts) + _second_parts(parts)
+    groups = _first_pairs(pairs) + _second_pairs(pairs)
+    halves = groups + _swap_ones(groups)
+    whole = halves + _swap_twos(halves)
+    terms = parts.abs() + groups.abs() * vector_at(_GROUP_WEIGHTS, 0, _PARTS)
+    return terms + whole.abs() * vector_at(_WHOLE_WEIGHTS, 0, _PARTS)
 
 
 class EdgeDistance(Measure):
@@ -152,8 +175,8 @@ class EdgeDistance(Measure):
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _edge_distance
 
-    def typical(self, descriptor: Descriptor) -> float:
-        return 12
+    def typical(self, descriptor: Any) -> float:
+        return float(np.interp(descriptor.edge_threshold, (11, 40, 100), (14, 9.4, 3.7)))
 
 
 class EdgeHistogram(Descriptor):
@@ -173,6 +196,10 @@ class EdgeHistogram(Descriptor):
         for parameter, (low, high) in limits.items():
             if not low <= getattr(self, parameter) <= high:
                 raise InvalidArgumentError(f"{self.name}: {parameter} must be from {low} to {high}.")
+
+    @property
+    def typical_difference(self) -> float:
+        return float(np.interp(self.edge_threshold, (11, 40, 100), (0.31, 0.23, 0.089)))
 
     def extract(self, picture: Picture, *_: object) -> Array:
         return edge_histogram(

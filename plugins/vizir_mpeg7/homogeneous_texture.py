@@ -1,11 +1,12 @@
 """Homogeneous Texture: how coarse the texture is, and which way it runs."""
 
 from functools import cache
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector, vector_at
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector_at
 from vizir_mpeg7 import tables
 from vizir_mpeg7.fourier import OVERSAMPLING, PERIOD, SIDE, oversampled_spectrum
 
@@ -97,35 +98,19 @@ def _sample_power(spectrum: Array, places: Array, fractions: Array, power: Array
 
 _ORIGINS = _LOW / _NORMS
 _STEPS = (_HIGH - _LOW) / 255 / _NORMS
-_WEIGHTED_STEPS = (_WEIGHTS * _STEPS).astype(np.float32)
 
 
 class TextureDistance(Measure):
-    """The weighted sum of absolute differences."""
+    """The weighted sum of absolute differences.
+
+    Subclasses take the smallest sum over several ways of pairing the channels of the two rows.
+    """
 
     name = "mpeg7"
-
-    def kernel(self, descriptor: Descriptor) -> Kernel:
-        length = descriptor.length
-
-        @kernel(inline=True)
-        def texture_distance(query: Array, row: Array) -> Any:
-            x, y = vector(query), vector(row)
-            differences = (x.maximum(y) - x.minimum(y)).astype(np.float32)
-            return (differences * vector_at(_WEIGHTED_STEPS, 0, length)).sum()
-
-        return texture_distance
-
-    def typical(self, descriptor: Any) -> float:
-        return 4
-
-
-class _AlignedDistance(Measure):
-    """The smallest distance over several ways of pairing the channels of two rows."""
-
     turns = range(1)
     octaves = range(1)
     compared_bands = range(_BANDS)
+    typical_by_layer = MappingProxyType({"base": 1.2, "full": 2.4})
 
     def prepare(self, descriptor: Descriptor, values: Array) -> Array:
         """For each pairing, the row that would match exactly and then the weights of its elements."""
@@ -136,40 +121,46 @@ class _AlignedDistance(Measure):
         elements = np.arange(values.size)
         moments, channels = elements[:_MOMENTS], elements[_MOMENTS:].reshape(-1, _BANDS, _DIRECTIONS)
         bands = np.array(self.compared_bands)
-        ours = np.r_[moments, np.roll(channels, turn, axis=2)[:, bands - max(octave, 0)].flat]
-        theirs = np.r_[moments, channels[:, bands - max(-octave, 0)].flat]
-        match, weights = np.zeros((2, values.size))
+        ours = np.append(moments, np.roll(channels, turn, axis=2)[:, bands - max(octave, 0)])
+        theirs = np.append(moments, channels[:, bands - max(-octave, 0)])
+        match, weights = np.zeros((2, _lanes(values.size)))
         match[theirs] = values[ours] * (_STEPS[ours] / _STEPS[theirs])
         match[theirs] += (_ORIGINS[ours] - _ORIGINS[theirs]) / _STEPS[theirs]
-        weights[theirs] = _WEIGHTS[np.r_[moments, channels[:, bands].flat]] * _STEPS[theirs]
+        weights[theirs] = _WEIGHTS[np.append(moments, channels[:, bands])] * _STEPS[theirs]
         return match, weights
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        length = descriptor.length
+        lanes = _lanes(descriptor.length)
 
-        @kernel(inline=True)
-        def aligned_distance(query: Array, row: Array) -> Any:
-            values = vector(row).astype(np.float32)
+        @kernel(inline=True, reorder=True)
+        def texture_distance(query: Array, row: Array) -> Any:
+            values = vector_at(row, 0, lanes).astype(np.float32)
             smallest = np.float32(np.inf)
-            for at in range(0, query.size, 2 * length):
-                match, weights = vector_at(query, at, length), vector_at(query, at + length, length)
+            for at in range(0, query.size, 2 * lanes):
+                match, weights = vector_at(query, at, lanes), vector_at(query, at + lanes, lanes)
                 smallest = min(smallest, ((match - values).abs() * weights).sum())
             return smallest
 
-        return aligned_distance
+        return texture_distance
+
+    def typical(self, descriptor: Any) -> float:
+        return self.typical_by_layer[descriptor.layer]
 
 
-class RotationInvariantDistance(_AlignedDistance):
+def _lanes(length: int) -> int:
+    """Whole registers are much faster. The extra lanes read past the row, at worst into its padding."""
+    return -(-length // 16) * 16
+
+
+class RotationInvariantDistance(TextureDistance):
     """The smallest distance with one texture turned by any multiple of 30°."""
 
     name = "mpeg7-rotation"
     turns = range(_DIRECTIONS)
-
-    def typical(self, descriptor: Any) -> float:
-        return 4
+    typical_by_layer = MappingProxyType({"base": 1.1, "full": 2.2})
 
 
-class ScaleInvariantDistance(_AlignedDistance):
+class ScaleInvariantDistance(TextureDistance):
     """The smallest distance over three bands, with either texture magnified by up to two octaves.
 
     Departure: in one direction the reference counts the mean and the standard deviation twice.
@@ -178,9 +169,7 @@ class ScaleInvariantDistance(_AlignedDistance):
     name = "mpeg7-scale"
     octaves = range(-2, 3)
     compared_bands = range(2, _BANDS)
-
-    def typical(self, descriptor: Any) -> float:
-        return 4
+    typical_by_layer = MappingProxyType({"base": 0.69, "full": 1.5})
 
 
 class RotationScaleInvariantDistance(ScaleInvariantDistance):
@@ -188,9 +177,7 @@ class RotationScaleInvariantDistance(ScaleInvariantDistance):
 
     name = "mpeg7-rotation-scale"
     turns = range(_DIRECTIONS)
-
-    def typical(self, descriptor: Any) -> float:
-        return 4
+    typical_by_layer = MappingProxyType({"base": 0.62, "full": 1.3})
 
 
 class HomogeneousTexture(Descriptor):
@@ -202,6 +189,7 @@ class HomogeneousTexture(Descriptor):
 
     dtype = np.uint8
     value_range = (0, 255)
+    typical_difference = 0.085
     measures = (
         TextureDistance(),
         RotationInvariantDistance(),

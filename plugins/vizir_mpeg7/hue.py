@@ -23,5 +23,5 @@ def hexcone(rgb: Array, pixel: int) -> tuple[np.int32, np.int32, np.int32]:
 
 @kernel(inline=True)
 def quotient(dividend: int, divisor: int) -> np.int32:
-    """`dividend // divisor` for numbers from 0 to 2²⁴, and 0 for 0 / 0. Integer division has no vector form."""
+    """`dividend // divisor` for numbers up to 2²⁴, and 0 for 0 / 0. Integer division is not vectorised."""
     return np.int32(np.float32(np.int32(dividend)) / np.float32(max(np.int32(divisor), np.int32(1))))

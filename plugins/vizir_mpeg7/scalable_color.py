@@ -14,6 +14,16 @@ _TALLIES = 4
 # The 11-bit shares at which the 4-bit value steps up.
 _STEPS = np.array([1, 3, 10, 22, 41, 67, 102, 145, 198, 262, 336, 422, 520, 630, 753])
 _HAAR_STRIDES = (1, 16, 64, 2, 32, 128, 4, 8)
+# The median distance between unrelated photographs, by bit planes discarded and by coefficients.
+_TYPICAL = {
+    0: {16: 430, 32: 530, 64: 640, 128: 750, 256: 850},
+    1: {16: 210, 32: 260, 64: 310, 128: 350, 256: 380},
+    2: {16: 100, 32: 120, 64: 140, 128: 160, 256: 190},
+    3: {16: 48, 32: 56, 64: 63, 128: 78, 256: 110},
+    4: {16: 21, 32: 25, 64: 36, 128: 56, 256: 90},
+    6: {16: 6, 32: 11, 64: 22, 128: 42, 256: 76},
+    8: {16: 6, 32: 11, 64: 22, 128: 42, 256: 76},
+}
 
 
 def scalable_color(rgb: Array, *, coefficients: int = 64, bitplanes_discarded: int = 0) -> Array:
@@ -92,7 +102,7 @@ class ScalableDistance(Measure):
         return _scalable_distance
 
     def typical(self, descriptor: Any) -> float:
-        return 300
+        return _TYPICAL[descriptor.bitplanes_discarded][descriptor.coefficients]
 
 
 class ScalableColor(Descriptor):
@@ -113,6 +123,11 @@ class ScalableColor(Descriptor):
     def value_range(self) -> tuple[float, float]:
         largest = 255 >> self.bitplanes_discarded
         return -largest, max(largest, 1)
+
+    @property
+    def typical_difference(self) -> float:
+        low, high = self.value_range
+        return _TYPICAL[self.bitplanes_discarded][self.coefficients] / self.coefficients / (high - low)
 
     def extract(self, picture: Picture, *_: object) -> Array:
         return scalable_color(
