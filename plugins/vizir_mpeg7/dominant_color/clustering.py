@@ -14,6 +14,7 @@ from vizir_mpeg7.dominant_color.palette import BLOCK
 
 MOST_COLORS = 8
 NEAR = 255.0  # The squared distance in Luv within which two colours count as one.
+LANES = BLOCK // 2  # Colours measured at once. More would not fit in 256-bit registers.
 
 _SPLIT_BELOW = 0.02
 _STOP_AT = 0.01
@@ -65,17 +66,17 @@ def find_clusters(luv: Array, counts: Array, most: int) -> tuple[Array, Array, A
 
 @kernel(inline=True)
 def squared_distances(luv: Array, start: int, centroids: Array, cluster: int) -> Vector:
-    """From a block of colours to one centroid."""
-    lightness: Vector = vector_at(luv[0], start, BLOCK) - centroids[cluster, 0]
-    u: Vector = vector_at(luv[1], start, BLOCK) - centroids[cluster, 1]
-    v: Vector = vector_at(luv[2], start, BLOCK) - centroids[cluster, 2]
+    """From `LANES` colours to one centroid."""
+    lightness: Vector = vector_at(luv[0], start, LANES) - centroids[cluster, 0]
+    u: Vector = vector_at(luv[1], start, LANES) - centroids[cluster, 1]
+    v: Vector = vector_at(luv[2], start, LANES) - centroids[cluster, 2]
     return lightness * lightness + u * u + v * v
 
 
 @kernel
 def _assign(luv: Array, counts: Array, centroids: Array, used: int, labels: Array, moments: Array) -> None:
     old, new = labels[0], labels[1]
-    for start in range(0, counts.size, BLOCK):
+    for start in range(0, counts.size, LANES):
         least = squared_distances(luv, start, centroids, np.intp(0))
         nearest = least.astype(np.int32) & 0
         for cluster in range(1, used):

@@ -3,8 +3,7 @@
 import numpy as np
 
 from vizir.plugin import Array, kernel, vector_at
-from vizir_mpeg7.dominant_color.clustering import MOST_COLORS, NEAR, squared_distances
-from vizir_mpeg7.dominant_color.palette import BLOCK
+from vizir_mpeg7.dominant_color.clustering import LANES, MOST_COLORS, NEAR, squared_distances
 
 
 def spatial_coherency(luv: Array, entries: Array, width: int, centroids: Array) -> int:
@@ -16,8 +15,8 @@ def spatial_coherency(luv: Array, entries: Array, width: int, centroids: Array) 
 @kernel
 def _count_like_neighbours(luv: Array, entries: Array, width: int, centroids: Array) -> int:
     near = np.zeros(luv.shape[1], np.uint8)  # One bit for each centroid.
-    for start in range(0, near.size, BLOCK):
-        bits = vector_at(near, start, BLOCK)
+    for start in range(0, near.size, LANES):
+        bits = vector_at(near, start, LANES)
         for cluster in range(MOST_COLORS):
             bits = (squared_distances(luv, start, centroids, cluster) < NEAR).where(bits | 1 << cluster, bits)
         bits.store(near, start)
