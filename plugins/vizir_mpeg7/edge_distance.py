@@ -1,0 +1,104 @@
+"""The distance between two Edge Histograms."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from vizir.plugin import Array, Descriptor, Kernel, Measure, intrinsic, kernel, stack_array, vector, vector_at
+from vizir_mpeg7.tables import EDGE_LEVELS
+
+_PARTS = 16
+_TYPES = len(EDGE_LEVELS)
+_BINS = _PARTS * _TYPES
+
+
+def _shuffle(lanes: Iterable[int]) -> Any:
+    """A function for kernels that reorders a vector. Unlike `take`, it is always a shuffle instruction."""
+    order = tuple(map(int, lanes))
+
+    @intrinsic
+    def shuffle(_: Any, values: Any) -> Any:
+        from llvmlite import ir
+
+        mask = ir.VectorType(ir.IntType(32), len(order))(list(order))
+        return values(values), lambda _, builder, __, given: builder.shuffle_vector(*given, *given, mask)
+
+    return shuffle
+
+
+_LEVELS = np.tile(EDGE_LEVELS, 2).astype(np.float32).reshape(-1)
+_by_type = _shuffle(np.arange(_BINS).reshape(_PARTS, _TYPES).T.ravel())
+# Pairs of parts: eight side by side, four from the top and bottom rows, and four from the middle rows.
+_first_parts = _shuffle([0, 2, 4, 6, 8, 10, 12, 14, 0, 1, 2, 3, 4, 5, 6, 7])
+_second_parts = _shuffle([1, 3, 5, 7, 9, 11, 13, 15, 12, 13, 14, 15, 8, 9, 10, 11])
+# Groups of two such pairs: four rows, four corners, four columns, and the centre four times over.
+_first_pairs = _shuffle([0, 2, 4, 6, 0, 1, 4, 5, 8, 9, 10, 11, 13, 13, 13, 13])
+_second_pairs = _shuffle([1, 3, 5, 7, 2, 3, 6, 7, 12, 13, 14, 15, 14, 14, 14, 14])
+_GROUP_WEIGHTS = np.array([1 / 4] * 12 + [1 / 16] * 4, np.float32)
+# The four rows, added up in the first lane, are the whole picture. Its mean counts five times.
+_swap_ones = _shuffle(np.arange(_PARTS) ^ 1)
+_swap_twos = _shuffle(np.arange(_PARTS) ^ 2)
+_WHOLE_WEIGHTS = np.array([5 / _PARTS] + [0] * 15, np.float32)
+
+
+@kernel(inline=True, reorder=True)
+def _edge_distance(query: Array, row: Array) -> Any:
+    values = stack_array(_BINS, np.uint8)
+    _by_type(vector(row)).store(values, 0)
+    # Spelt out, because a loop would keep its vectors in memory.
+    terms = _terms(query, values, 0) + _terms(query, values, 1) + _terms(query, values, 2)
+    return (terms + _terms(query, values, 3) + _terms(query, values, 4)).sum()
+
+
+@kernel(inline=True, reorder=True)
+def _terms(query: Array, values: Array, edge: int) -> Any:
+    """Sixteen numbers that add up to one edge type's share of the distance."""
+    differences = stack_array(_PARTS, np.float32)
+    table, at = vector_at(_LEVELS, _PARTS * edge, _PARTS), _PARTS * edge
+    # A look-up wider than a register would be done lane by lane.
+    if _registers_hold_sixteen():
+        levels = table.take(vector_at(values, at, _PARTS).astype(np.int32))
+        (vector_at(query, at, _PARTS) - levels).store(differences, 0)
+    else:
+        _eight_differences(query, values, at).store(differences, 0)
+        _eight_differences(query, values, at + 8).store(differences, 8)
+    parts = vector_at(differences, 0, _PARTS)
+    pairs = _first_parts(parts) + _second_parts(parts)
+    groups = _first_pairs(pairs) + _second_pairs(pairs)
+    halves = groups + _swap_ones(groups)
+    whole = halves + _swap_twos(halves)
+    terms = parts.abs() + groups.abs() * vector_at(_GROUP_WEIGHTS, 0, _PARTS)
+    return terms + whole.abs() * vector_at(_WHOLE_WEIGHTS, 0, _PARTS)
+
+
+@kernel(inline=True)
+def _eight_differences(query: Array, values: Array, at: int) -> Any:
+    return vector_at(query, at, 8) - vector_at(_LEVELS, at, 8).take(vector_at(values, at, 8).astype(np.int32))
+
+
+@intrinsic
+def _registers_hold_sixteen(_: Any) -> Any:
+    from numba import types
+
+    def emit(context: Any, *_: Any) -> Any:
+        _triple, _name, features = context.codegen().magic_tuple()
+        return context.get_constant(types.boolean, "+avx512f" in features)
+
+    return types.boolean(), emit
+
+
+class EdgeDistance(Measure):
+    """Absolute differences in the 16 parts, in 13 groups of four parts, and in the whole picture."""
+
+    name = "mpeg7"
+
+    def prepare(self, descriptor: Descriptor, values: Array) -> Array:
+        levels = np.take_along_axis(EDGE_LEVELS, values.reshape(_PARTS, _TYPES).T & 7, axis=1)
+        return levels.astype(np.float32).reshape(-1)
+
+    def kernel(self, descriptor: Descriptor) -> Kernel:
+        return _edge_distance
+
+    def typical(self, descriptor: Any) -> float:
+        return float(np.interp(descriptor.edge_threshold, (11, 40, 100), (14, 9.4, 3.7)))
