@@ -1,0 +1,1 @@
+"""Descriptions laid out for scanning: a cache of the store."""

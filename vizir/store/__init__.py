@@ -1,0 +1,1 @@
+"""The record of a library: everything else is rebuilt from it."""

@@ -1,0 +1,107 @@
+"""The interface of a store."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vizir.arrays import Array
+from vizir.columns.block import Block
+from vizir.store.records import (
+    Change,
+    ContentTrouble,
+    Document,
+    Facts,
+    FileRecord,
+    ItemRecord,
+    Label,
+    LabelKind,
+    Revision,
+    StoredDescriptor,
+)
+
+# The identities of the descriptors that an item has, sorted.
+Profile = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Delta:
+    """The items whose latest change, as of `revision`, has a number after a given one and up to `last`."""
+
+    last: int
+    revision: Revision
+    blocks: list[Block]
+    superseded: Array  # Ids whose earlier rows no longer count: changed or removed.
+
+
+class Store(ABC):
+    """Safe to share between threads. Lookups by id leave out the ids that they do not know."""
+
+    @abstractmethod
+    def write(self, change: Change) -> None:
+        """Durable when it returns. Every changed item takes a number of its own, and the write the next."""
+
+    @abstractmethod
+    def revision(self) -> Revision:
+        """The revision after the latest write."""
+
+    @abstractmethod
+    def went_through(self, revision: Revision) -> bool:
+        """Whether `revision` is part of this store's history."""
+
+    @abstractmethod
+    def delta(self, after: int, limit: int) -> Delta:
+        """The next `limit` changed items."""
+
+    @abstractmethod
+    def descriptors(self) -> dict[str, StoredDescriptor]:
+        """By identity."""
+
+    @abstractmethod
+    def profile_counts(self) -> dict[Profile, int]:
+        """How many items have each set of descriptors."""
+
+    @abstractmethod
+    def profiles(self, ids: Sequence[str]) -> dict[str, Profile]: ...
+
+    @abstractmethod
+    def facts(self, ids: Sequence[str]) -> dict[str, Facts]: ...
+
+    @abstractmethod
+    def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]: ...
+
+    @abstractmethod
+    def roots(self) -> list[str]: ...
+
+    @abstractmethod
+    def files_under(self, root: str, relative: str = "") -> list[FileRecord]:
+        """The file at `relative`, or all files below that folder."""
+
+    @abstractmethod
+    def files_of(self, ids: Sequence[str]) -> list[FileRecord]: ...
+
+    @abstractmethod
+    def irregular_files(self) -> list[FileRecord]:
+        """Files that are missing, or that failed or were skipped before they had an item."""
+
+    @abstractmethod
+    def troubles(self, ids: Sequence[str] | None = None) -> list[ContentTrouble]: ...
+
+    @abstractmethod
+    def labels_of(self, ids: Sequence[str]) -> list[Label]: ...
+
+    @abstractmethod
+    def labelled(self, kind: LabelKind, name: str) -> list[str]: ...
+
+    @abstractmethod
+    def label_counts(self, kind: LabelKind) -> dict[str, int]:
+        """The number of items with each label."""
+
+    @abstractmethod
+    def documents(self, kind: str | None = None) -> list[Document]: ...
+
+    @abstractmethod
+    def dump(self) -> Iterator[Change]:
+        """Changes of bounded size that rebuild this store."""
+
+    @abstractmethod
+    def close(self) -> None: ...

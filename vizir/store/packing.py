@@ -1,0 +1,78 @@
+"""An item's rows are stored end to end, so that a million items are a million records and not six."""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.columns.block import FACTS, ID, NO_DATE, Block
+from vizir.errors import InvalidArgumentError
+from vizir.store.interface import Profile
+from vizir.store.records import KINDS, Facts, StoredDescriptor
+
+_FACTS = struct.Struct("<qqIIB")
+
+
+class Packer:
+    """Packs and unpacks rows for the descriptors that a store knows."""
+
+    def __init__(self, descriptors: Iterable[StoredDescriptor] = ()) -> None:
+        self.descriptors: dict[str, StoredDescriptor] = {}
+        self._sizes: dict[str, int] = {}
+        for descriptor in descriptors:
+            if self.descriptors.setdefault(descriptor.identity, descriptor) != descriptor:
+                raise InvalidArgumentError(
+                    f"The rows of {descriptor.identity} have changed their length or type, "
+                    "so its plugin must raise its version."
+                )
+            self._sizes[descriptor.identity] = descriptor.length * np.dtype(descriptor.dtype).itemsize
+
+    def pack(self, rows: Mapping[str, bytes]) -> tuple[Profile, bytes]:
+        profile = tuple(sorted(rows))
+        for identity in profile:
+            if len(rows[identity]) != self._sizes.get(identity):
+                raise InvalidArgumentError(f"A row of {identity!r:.200} does not fit its descriptor.")
+        return profile, b"".join([rows[identity] for identity in profile])
+
+    def unpack(self, profile: Profile, packed: bytes) -> dict[str, bytes]:
+        rows, start = {}, 0
+        for identity in profile:
+            rows[identity] = packed[start : start + self._sizes[identity]]
+            start += self._sizes[identity]
+        return rows
+
+    def merge(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> dict[str, bytes]:
+        """New rows replace those of other versions of the same descriptor."""
+        renewed = {self.descriptors[identity].spelling for identity in new if identity in self.descriptors}
+        kept = {
+            identity: row
+            for identity, row in old.items()
+            if self.descriptors[identity].spelling not in renewed
+        }
+        return kept | dict(new)
+
+    def blocks(self, records: list[tuple[Any, ...]]) -> list[Block]:
+        """From (profile, id, packed facts, packed rows), one block for each profile."""
+        records.sort(key=itemgetter(0))
+        return [self._block(profile, list(group)) for profile, group in groupby(records, itemgetter(0))]
+
+    def _block(self, profile: Profile, records: Sequence[tuple[Any, ...]]) -> Block:
+        def joined(field: int, dtype: Any) -> Array:
+            return np.frombuffer(b"".join([record[field] for record in records]), dtype)
+
+        stored = [self.descriptors[identity] for identity in profile]
+        layout = [(d.identity, np.dtype(d.dtype).newbyteorder("<"), (d.length,)) for d in stored]
+        rows: Any = joined(3, layout) if layout else {}
+        return Block.sorted(
+            joined(1, ID), joined(2, FACTS), {identity: rows[identity] for identity in profile}
+        )
+
+
+def packed_facts(facts: Facts) -> bytes:
+    """The facts that filters read, as one element of `FACTS`."""
+    date = NO_DATE if facts.date is None else facts.date
+    return _FACTS.pack(date, facts.size, facts.width, facts.height, KINDS.index(facts.kind))

@@ -1,0 +1,210 @@
+"""The embedded store."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vizir.columns.block import ID
+from vizir.serial import from_json
+from vizir.store.interface import Delta, Profile, Store
+from vizir.store.packing import Packer
+from vizir.store.records import (
+    Change,
+    ContentTrouble,
+    Document,
+    Facts,
+    FileRecord,
+    ItemRecord,
+    Label,
+    LabelKind,
+    Revision,
+    StoredDescriptor,
+    Trouble,
+)
+from vizir.store.sqlite_connections import Connections, fetch_by_id
+from vizir.store.sqlite_writing import Writer, read_descriptors, read_profiles
+
+_ITEMS = "SELECT id, profile, facts, rows FROM items WHERE profile IS NOT NULL"
+_FILES = """SELECT path, relative, size, modified, item, trouble, missing, replaces
+    FROM files JOIN roots ON root = number"""
+_LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
+_DUMP_BATCH = 500
+
+
+class SqliteStore(Store):
+    def __init__(self, file: Path) -> None:
+        self._database = Connections(file)
+        # Descriptors and profiles are only ever added, so they are read again when an unknown one turns up.
+        self._packer = Packer()
+        self._profiles: dict[int, Profile] = {}
+
+    def write(self, change: Change) -> None:
+        if change:
+            with self._database.transaction("BEGIN IMMEDIATE") as connection:
+                Writer(connection).apply(change)
+
+    def revision(self) -> Revision:
+        return Revision(*next(iter(self._database.fetch(_LATEST)), ()))
+
+    def went_through(self, revision: Revision) -> bool:
+        sql = "SELECT 1 FROM commits WHERE revision = ? AND token = ?"
+        return not revision.number or bool(self._database.fetch(sql, revision.number, revision.token))
+
+    def delta(self, after: int, limit: int) -> Delta:
+        with self._database.transaction() as connection:
+            latest = Revision(*connection.execute(_LATEST).fetchone() or ())
+            rows = connection.execute(
+                """SELECT profile, id, filter_facts, rows, first_revision, revision
+                FROM items WHERE revision > ? ORDER BY revision LIMIT ?""",
+                (after, limit),
+            ).fetchall()
+        self._learn(row[0] for row in rows)
+        return Delta(
+            rows[-1][5] if len(rows) == limit else latest.number,
+            latest,
+            self._packer.blocks([(self._profiles[row[0]], *row[1:4]) for row in rows if row[0] is not None]),
+            np.array([row[1] for row in rows if row[4] <= after], ID),
+        )
+
+    def descriptors(self) -> dict[str, StoredDescriptor]:
+        with self._database.transaction() as connection:
+            return {descriptor.identity: descriptor for descriptor in read_descriptors(connection)}
+
+    def profile_counts(self) -> dict[Profile, int]:
+        rows = self._database.fetch("SELECT identities, items FROM profiles WHERE items > 0")
+        return {tuple(json.loads(identities)): count for identities, count in rows}
+
+    def profiles(self, ids: Sequence[str]) -> dict[str, Profile]:
+        sql = "SELECT id, profile FROM items WHERE id IN ({}) AND profile IS NOT NULL"
+        rows = self._database.fetch_by_id(sql, ids)
+        self._learn(profile for _, profile in rows)
+        return {id.hex(): self._profiles[profile] for id, profile in rows}
+
+    def facts(self, ids: Sequence[str]) -> dict[str, Facts]:
+        sql = "SELECT id, facts FROM items WHERE id IN ({}) AND profile IS NOT NULL"
+        return {id.hex(): from_json(facts, Facts) for id, facts in self._database.fetch_by_id(sql, ids)}
+
+    def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]:
+        with self._database.transaction() as connection:
+            rows = fetch_by_id(connection, _ITEMS + " AND id IN ({})", ids)
+            return {item.id: item for item in self._item_records(rows, connection if payloads else None)}
+
+    def roots(self) -> list[str]:
+        return [os.fsdecode(path) for (path,) in self._database.fetch("SELECT path FROM roots ORDER BY path")]
+
+    def files_under(self, root: str, relative: str = "") -> list[FileRecord]:
+        sql, root_name, name = _FILES + " WHERE path = ?", os.fsencode(root), os.fsencode(relative)
+        if not relative:
+            return _file_records(self._database.fetch(sql, root_name))
+        first, beyond = name + os.sep.encode(), name + bytes([ord(os.sep) + 1])
+        return _file_records(
+            self._database.fetch(sql + " AND relative = ?", root_name, name)
+            + self._database.fetch(sql + " AND relative >= ? AND relative < ?", root_name, first, beyond)
+        )
+
+    def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
+        return _file_records(self._database.fetch_by_id(_FILES + " WHERE item IN ({})", ids))
+
+    def irregular_files(self) -> list[FileRecord]:
+        return _file_records(self._database.fetch(_FILES + " WHERE irregular"))
+
+    def troubles(self, ids: Sequence[str] | None = None) -> list[ContentTrouble]:
+        sql = "SELECT item, body FROM troubles"
+        if ids is None:
+            return _trouble_records(self._database.fetch(sql))
+        return _trouble_records(self._database.fetch_by_id(sql + " WHERE item IN ({})", ids))
+
+    def labels_of(self, ids: Sequence[str]) -> list[Label]:
+        return _label_records(self._database.fetch_by_id("SELECT * FROM labels WHERE item IN ({})", ids))
+
+    def labelled(self, kind: LabelKind, name: str) -> list[str]:
+        rows = self._database.fetch("SELECT item FROM labels WHERE kind = ? AND name = ?", kind, name)
+        return [item.hex() for (item,) in rows]
+
+    def label_counts(self, kind: LabelKind) -> dict[str, int]:
+        sql = """SELECT name, count(*) FROM labels JOIN items ON id = item
+            WHERE kind = ? AND profile IS NOT NULL GROUP BY name ORDER BY name"""
+        return dict(self._database.fetch(sql, kind))
+
+    def documents(self, kind: str | None = None) -> list[Document]:
+        sql = "SELECT * FROM documents WHERE kind = ifnull(?, kind) ORDER BY kind, name"
+        return _document_records(self._database.fetch(sql, kind))
+
+    def dump(self) -> Iterator[Change]:
+        with self._database.transaction() as connection:
+
+            def batches(sql: str) -> Iterator[list[Any]]:
+                cursor = connection.execute(sql)
+                return iter(lambda: cursor.fetchmany(_DUMP_BATCH), [])
+
+            yield Change(descriptors=read_descriptors(connection))
+            for rows in batches(_ITEMS):
+                yield Change(items=self._item_records(rows, connection))
+            for rows in batches("SELECT item, body FROM troubles"):
+                yield Change(troubles=_trouble_records(rows))
+            for rows in batches("SELECT * FROM labels"):
+                yield Change(labels=_label_records(rows))
+            for rows in batches(_FILES):
+                yield Change(files=_file_records(rows))
+            for rows in batches("SELECT * FROM documents"):
+                yield Change(documents=_document_records(rows))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _learn(self, profiles: Iterable[int | None]) -> None:
+        if set(profiles) - {None} - self._profiles.keys():
+            with self._database.transaction() as connection:
+                self._packer = Packer([*self._packer.descriptors.values(), *read_descriptors(connection)])
+                self._profiles |= read_profiles(connection)
+
+    def _item_records(self, rows: list[Any], with_payloads: sqlite3.Connection | None) -> list[ItemRecord]:
+        self._learn(row[1] for row in rows)
+        payloads: dict[bytes, dict[str, bytes]] = {}
+        if with_payloads:
+            sql, ids = "SELECT * FROM payloads WHERE item IN ({})", [row[0].hex() for row in rows]
+            for id, identity, payload in fetch_by_id(with_payloads, sql, ids):
+                payloads.setdefault(id, {})[identity] = payload
+        return [
+            ItemRecord(
+                id.hex(),
+                from_json(facts, Facts),
+                self._packer.unpack(self._profiles[profile], packed),
+                payloads.get(id),
+            )
+            for id, profile, facts, packed in rows
+        ]
+
+
+def _file_records(rows: list[Any]) -> list[FileRecord]:
+    roots = {root: os.fsdecode(root) for root in {row[0] for row in rows}}
+    return [
+        FileRecord(
+            roots[root],
+            os.fsdecode(relative),
+            size,
+            modified,
+            item and item.hex(),
+            trouble and from_json(trouble, Trouble),
+            bool(missing),
+            replaces and replaces.hex(),
+        )
+        for root, relative, size, modified, item, trouble, missing, replaces in rows
+    ]
+
+
+def _trouble_records(rows: list[Any]) -> list[ContentTrouble]:
+    return [ContentTrouble(item.hex(), from_json(body, Trouble)) for item, body in rows]
+
+
+def _label_records(rows: list[Any]) -> list[Label]:
+    return [Label(kind, name, item.hex()) for kind, name, item in rows]
+
+
+def _document_records(rows: list[Any]) -> list[Document]:
+    return [Document(kind, name, json.loads(body)) for kind, name, body in rows]

@@ -1,0 +1,116 @@
+"""Connections to one SQLite file, shared between threads."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from vizir.errors import StoreError
+from vizir.paths import shown
+from vizir.store.sqlite_schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
+
+_PATIENCE = 120  # Seconds to wait for another writer.
+_IDS_AT_ONCE = 900
+
+
+class Connections:
+    """Opens the file, creating the tables if it is new, and refuses any other format."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._idle: list[sqlite3.Connection] = []
+        self._closed = False
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
+        """With write-ahead logging, a reader keeps one snapshot and never waits for the writer."""
+        with self._borrowed() as connection, connection:
+            connection.execute(begin)
+            yield connection
+
+    def fetch(self, sql: str, *parameters: object) -> list[Any]:
+        with self._borrowed() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def fetch_by_id(self, sql: str, ids: Sequence[str]) -> list[Any]:
+        with self._borrowed() as connection:
+            return fetch_by_id(connection, sql, ids)
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[sqlite3.Connection]:
+        if self._closed:
+            raise StoreError("The library is closed.")
+        try:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                yield connection
+            finally:
+                self._idle.append(connection)
+                if self._closed:
+                    self.close()
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"Cannot use the library {shown(self._file)}: {error}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._file, _PATIENCE, isolation_level=None, check_same_thread=False)
+        try:
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536")
+        except sqlite3.DatabaseError:
+            connection.close()
+            raise
+        return connection
+
+    def _prepare(self) -> None:
+        header = (
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        )
+        if self.fetch(header) == [(0, 0, 0)]:
+            self._start_write_ahead_log()
+            with self.transaction("BEGIN IMMEDIATE") as connection:
+                if connection.execute(header).fetchone() == (0, 0, 0):
+                    for statement in STATEMENTS:
+                        connection.execute(statement)
+        [(application, version, _)] = self.fetch(header)
+        if application != APPLICATION_ID:
+            raise StoreError(f"{shown(self._file)} is not a VizIR library.")
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{shown(self._file)} has format {version}, and this VizIR reads up to format "
+                f"{FORMAT_VERSION}. Upgrade VizIR to open it."
+            )
+
+    def _start_write_ahead_log(self) -> None:
+        # SQLite does not wait here when two processes create the library at the same moment.
+        with self._borrowed() as connection:
+            for attempts_left in reversed(range(200)):
+                try:
+                    connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorname != "SQLITE_BUSY" or not attempts_left:
+                        raise
+                    time.sleep(0.02)
+
+
+def fetch_by_id(connection: sqlite3.Connection, sql: str, ids: Sequence[str]) -> list[Any]:
+    """Runs `sql`, in which `{}` stands for a list of ids."""
+    found: list[Any] = []
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        some = [bytes.fromhex(id) for id in ids[start : start + _IDS_AT_ONCE]]
+        found += connection.execute(sql.format(",".join("?" * len(some))), some)
+    return found
