@@ -1,5 +1,80 @@
-"""Search images and video by what they look like."""
+"""Search images and video by what they look like.
 
-from vizir.describing import describe, distance
+>>> with vizir.open("my-library") as library:
+...     library.index("photos/")
+...     hits = library.search("query.jpg")
+"""
 
-__all__ = ["describe", "distance"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from vizir.errors import (
+    InvalidArgumentError,
+    MediaError,
+    NotApplicableError,
+    NotFoundError,
+    PluginError,
+    StoreError,
+    VizirError,
+)
+
+if TYPE_CHECKING:
+    from vizir.describing import describe, distance
+    from vizir.descriptors.contract import Description
+    from vizir.indexing.report import IndexReport, Problem
+    from vizir.items import Hit, Hits, Item
+    from vizir.library.interface import Library
+    from vizir.library.opening import open
+    from vizir.listing import plugins
+    from vizir.search.query import Example, Query
+    from vizir.search.where import Where
+
+# Imported on first use, so that `vizir --help` does not wait for NumPy.
+_HOMES = {
+    "describing": ("describe", "distance"),
+    "descriptors.contract": ("Description",),
+    "indexing.report": ("IndexReport", "Problem"),
+    "items": ("Hit", "Hits", "Item"),
+    "library.interface": ("Library",),
+    "library.opening": ("open",),
+    "listing": ("plugins",),
+    "search.query": ("Example", "Query"),
+    "search.where": ("Where",),
+}
+
+__all__ = [
+    "Description",
+    "Example",
+    "Hit",
+    "Hits",
+    "IndexReport",
+    "InvalidArgumentError",
+    "Item",
+    "Library",
+    "MediaError",
+    "NotApplicableError",
+    "NotFoundError",
+    "PluginError",
+    "Problem",
+    "Query",
+    "StoreError",
+    "VizirError",
+    "Where",
+    "describe",
+    "distance",
+    "open",
+    "plugins",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("vizir-retrieval")
+    for module, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(f"vizir.{module}"), name))
+    raise AttributeError(f"module 'vizir' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,7 @@
 """Describing and comparing pictures without a library."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from vizir.descriptors.catalogue import DESCRIPTORS, identity
 from vizir.descriptors.contract import Description
@@ -9,6 +9,7 @@ from vizir.descriptors.extraction import Subject, describe_shot
 from vizir.errors import InvalidArgumentError
 from vizir.measures.catalogue import bind_measure
 from vizir.media.picture import Frame, Picture
+from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir.sources import Source, naming_errors
 
 
@@ -19,17 +20,17 @@ def describe(
 
     >>> describe("photo.jpg", "color-structure", bins=64).values
     """
-    from vizir.media.still import open_still
-
     plugin = DESCRIPTORS.create(descriptor, parameters)
-    if isinstance(source, Picture):
-        picture = source
-    elif isinstance(source, list | tuple) and source and all(isinstance(frame, Frame) for frame in source):
+    if isinstance(source, list | tuple) and source and all(isinstance(frame, Frame) for frame in source):
         return describe_shot(plugin, source)
-    else:
-        with naming_errors(source):
-            picture = open_still(source).at(None)
-    return Subject(lambda _: picture).describe(plugin)
+    return _subject(cast(Source | Picture, source)).describe(plugin)
+
+
+def describe_with_scheme(source: Source, descriptors: Weights) -> list[Description]:
+    """Several descriptions for the price of one decoding."""
+    members = flatten(Scheme(weights_from(descriptors)), {})
+    subject = _subject(source)
+    return [subject.describe(member.descriptor) for member in members]
 
 
 def distance(first: Description, second: Description, measure: str | None = None) -> float:
@@ -39,3 +40,11 @@ def distance(first: Description, second: Description, measure: str | None = None
     if identity(first.descriptor) != identity(second.descriptor):
         raise InvalidArgumentError(f"Cannot compare {first.descriptor.label} with {second.descriptor.label}.")
     return float(bind_measure(first.descriptor, measure).distances(first.values, second.values)[0])
+
+
+def _subject(source: Source | Picture) -> Subject:
+    from vizir.media.still import open_still
+
+    with naming_errors(source):
+        picture = source if isinstance(source, Picture) else open_still(source).at(None)
+    return Subject(lambda _: picture)

@@ -2,11 +2,10 @@
 
 import ast
 import dataclasses
-import math
 import numbers
 import re
+import sys
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin, get_type_hints
 
 from vizir.errors import InvalidArgumentError
@@ -85,10 +84,11 @@ def _literal(node: ast.expr) -> object:
     return ast.literal_eval(node)
 
 
-@cache
 def _parameter_kinds(owner: Any) -> dict[str, Any]:
-    hints = get_type_hints(owner)
-    return {field.name: hints[field.name] for field in dataclasses.fields(owner)}
+    if "_kinds" not in vars(owner):
+        hints = get_type_hints(owner)
+        owner._kinds = {field.name: hints[field.name] for field in dataclasses.fields(owner)}
+    return dict(owner._kinds)
 
 
 def _checked(subject: str, kind: Any, value: Any) -> object:
@@ -97,8 +97,8 @@ def _checked(subject: str, kind: Any, value: Any) -> object:
             if isinstance(value, str | numbers.Real) and value == choice:
                 return choice
         raise InvalidArgumentError(f"{subject} must be one of {get_args(kind)}, not {value!r:.80}.")
-    accepted = {int: numbers.Integral, float: numbers.Real}.get(kind, kind)
-    if not isinstance(value, accepted) or (kind is float and not -math.inf < value < math.inf):
+    accepted: Any = {int: numbers.Integral, float: numbers.Real}.get(kind, kind)
+    if not isinstance(value, accepted) or (kind is float and not abs(value) <= sys.float_info.max):
         expected = {int: "a whole number", float: "a finite number", bool: "true or false"}.get(kind, "text")
         raise InvalidArgumentError(f"{subject} must be {expected}, not {value!r:.80}.")
     return kind(value)

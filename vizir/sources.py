@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from vizir.arrays import Array
-from vizir.errors import MediaError
+from vizir.errors import MediaError, NotFoundError
 from vizir.paths import AnyPath, shown
 
 if TYPE_CHECKING:
@@ -21,6 +21,6 @@ def naming_errors(source: object) -> Iterator[None]:
     """Puts the file's name before the decoder's reason."""
     try:
         yield
-    except MediaError as error:
+    except (MediaError, NotFoundError) as error:
         name = shown(source) if isinstance(source, str | os.PathLike) else "The picture"
         raise type(error)(f"{name}: {error}") from None

@@ -18,7 +18,7 @@ _DEEPEST_LAYER = 16
 
 def _check(descriptor: Descriptor) -> None:
     low, high = descriptor.value_range
-    limits = np.finfo(np.float32) if descriptor.dtype not in ROW_TYPES[:-1] else np.iinfo(descriptor.dtype)  # type: ignore[type-var]
+    limits = np.finfo(np.float32) if descriptor.dtype not in ROW_TYPES[:-1] else np.iinfo(descriptor.dtype)
     ways = ("extract", "extract_batch", "extract_shot")
     rules = {
         "version must be a positive whole number": _is_count(descriptor.version),

@@ -57,7 +57,7 @@ class Kernel(_Compilable):
         callback = CFunc(self._renamed(), normalize_signature(signature), {}, self._numba_options())
         self._attach_cache(callback)
         callback.compile()
-        return int(callback.address)
+        return cast(int, callback.address)
 
     @cached_property
     def _dispatcher(self) -> Any:

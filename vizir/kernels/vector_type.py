@@ -203,7 +203,7 @@ def _astype(kind: VectorType, dtype: Any) -> Any:
     return target, lambda context, builder, value, _: _converted(context, builder, value, kind, target)
 
 
-def _view(kind: VectorType, dtype: Any) -> Any:
+def _reinterpret(kind: VectorType, dtype: Any) -> Any:
     target = kind.of(dtype.dtype)
     return target, lambda context, builder, value, _: builder.bitcast(value, context.get_value_type(target))
 
@@ -309,7 +309,7 @@ _OPERATIONS: dict[Any, Operation] = {
     "maximum": _lanewise("maxnum", "smax", "umax"),
     "sqrt": _lanewise("sqrt", None, None),
     "astype": _astype,
-    "view": _view,
+    "reinterpret": _reinterpret,
     "where": _where,
     "take": _take,
     "store": _store,

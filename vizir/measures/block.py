@@ -1,5 +1,6 @@
 """Turns a measure's row kernel into the block kernel that every scan calls."""
 
+import timeit
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,8 @@ from vizir.measures.contract import Measure
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 _CACHE_LINE = 64
 _ROWS_AHEAD = 24
+_TIMED_ROWS = 4096
+_BYTES_A_NANOSECOND = 25
 
 
 class BoundMeasure:
@@ -25,11 +28,16 @@ class BoundMeasure:
     def __init__(self, measure: Measure, descriptor: Descriptor) -> None:
         self.measure = measure
         self.descriptor = descriptor
+        self._cost = 0.0
         try:
             self.typical = float(measure.typical(descriptor))
             query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
             self.address = _compile(
-                measure.kernel(descriptor), query.dtype.type, query.size, descriptor.dtype, descriptor.length
+                measure.kernel(descriptor),
+                query.dtype.name,
+                query.size,
+                np.dtype(descriptor.dtype).name,
+                descriptor.length,
             )
         except Exception as error:
             raise PluginError(f"The measure {measure.label} fails on {descriptor.label}: {error}") from error
@@ -47,6 +55,16 @@ class BoundMeasure:
         _measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
         return distances
 
+    def cost(self, column: Array) -> float:
+        """Nanoseconds a row, measured once on rows of `column`, and no less than reading them takes."""
+        if not self._cost:
+            sample = padded(column[:_TIMED_ROWS])
+            query, out = self.prepare(sample[0]), np.empty(len(sample), np.float32)
+            arguments = self.address, query.ctypes.data, sample.ctypes.data, sample.strides[0], out
+            seconds = min(timeit.repeat(lambda: _measure_all(*arguments), number=1, repeat=3))
+            self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
+        return self._cost
+
 
 @intrinsic
 def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, count: Any, out: Any) -> Any:
@@ -62,7 +80,8 @@ def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, 
 
 
 @cache
-def _compile(distance: Kernel, query_type: Any, query_length: int, row_type: Any, row_length: int) -> int:
+def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int) -> int:
+    query_type, row_type = np.dtype(query_dtype).type, np.dtype(row_dtype).type
     row_bytes = row_length * np.dtype(row_type).itemsize
 
     @kernel(reorder=True)

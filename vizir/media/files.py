@@ -1,44 +1,17 @@
-"""Reading a picture file and choosing its decoder."""
+"""Choosing the decoder for the content of a file."""
 
-import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 
 from PIL import Image
 
-from vizir.errors import MediaError, NotFoundError, SkippedMediaError, VizirError
-from vizir.media.formats import HEAD_BYTES, JPEG, PNG, RAW, TIFF, Format, identify, require_decoder
+from vizir.errors import MediaError, SkippedMediaError, VizirError
+from vizir.media.formats import JPEG, PNG, RAW, TIFF, Format, identify, require_decoder
 from vizir.media.jpeg import Jpeg
 from vizir.media.png import Png
 from vizir.media.quiet import caught_warnings
 from vizir.media.sources import Encoded, Source
-
-# Four channels of doubles. A file longer than this for each pixel allowed is refused unread.
-_MAX_BYTES_PER_PIXEL = 32
-_METADATA_BYTES = 2**26
-
-
-def read_file(path: str, name: str, max_pixels: int) -> bytes:
-    try:
-        # Without O_NONBLOCK, opening a named pipe waits for a writer.
-        flags = getattr(os, "O_NONBLOCK", 0)
-        with open(path, "rb", buffering=0, opener=lambda path, mode: os.open(path, mode | flags)) as file:
-            status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                raise MediaError("not a regular file")
-            identify(name, file.read(HEAD_BYTES))  # before reading what may be hours of video
-            if status.st_size > max_pixels * _MAX_BYTES_PER_PIXEL + _METADATA_BYTES:
-                raise SkippedMediaError(f"the file is too long for the limit of {max_pixels:,} pixels")
-            file.seek(0)
-            return file.readall()
-    except (FileNotFoundError, NotADirectoryError, ValueError) as error:  # ValueError: a NUL in the name
-        raise NotFoundError("no such file") from error
-    except IsADirectoryError as error:
-        raise MediaError("a folder, not a picture") from error
-    except OSError as error:
-        raise MediaError(f"cannot be read: {error.strerror}") from error
 
 
 def open_data(data: bytes, name: str) -> Source:

@@ -12,13 +12,12 @@ from PIL import Image
 from vizir.arrays import Array
 from vizir.errors import InvalidArgumentError
 from vizir.media.exif import Exif, read_exif
-from vizir.media.files import decoding, open_data, read_file
+from vizir.media.files import decoding, open_data
 from vizir.media.picture import Picture
 from vizir.media.raster import Box, Raster, upright_size
+from vizir.media.reading import DEFAULT_MAX_PIXELS, read_file
 from vizir.media.samples import check_array, image_from_array
 from vizir.media.sources import Loaded, Source, too_large
-
-DEFAULT_MAX_PIXELS = 150_000_000
 
 
 class Still:

@@ -1,0 +1,3 @@
+from vizir_gateway.cli import main
+
+main()

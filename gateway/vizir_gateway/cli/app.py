@@ -1,0 +1,67 @@
+"""Gathers the commands, and turns errors into messages."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import vizir
+from vizir_gateway.cli import demo, describing, indexing, managing, searching
+from vizir_gateway.cli.output import announce_compilation, warn
+
+app = typer.Typer(
+    name="vizir",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    searching.search,
+    indexing.index,
+    managing.status,
+    describing.describe,
+    describing.plugins,
+    managing.tag,
+    managing.scheme,
+    managing.remove,
+    managing.export,
+    managing.import_,
+    demo.demo,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"vizir {vizir.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Search images by what they look like.
+
+    \b
+    Start with:  vizir search photo.jpg --in ~/Pictures
+    """
+    announce_compilation()
+
+
+def run() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="vizir")
+    except vizir.VizirError as error:
+        warn(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        warn(f"Error: {place}{error.strerror or error}")
+        sys.exit(1)

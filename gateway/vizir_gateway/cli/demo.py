@@ -1,0 +1,55 @@
+"""`vizir demo`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import vizir
+from vizir_gateway.cli.indexing import run_index
+from vizir_gateway.cli.options import JsonOption
+from vizir_gateway.cli.output import print_json, short_path, warn
+from vizir_gateway.cli.searching import print_hits
+
+_HITS = 12
+
+
+def demo(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="Where the demo keeps its files.")
+    ] = Path("demo"),
+    photos: Annotated[str | None, typer.Option(metavar="FOLDER", help="Use your own pictures.")] = None,
+    library: Annotated[
+        str | None, typer.Option("--library", "-l", metavar="LIBRARY", help="By default, one in FOLDER.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Draw some coats of arms, index them and search them."""
+    from vizir_gateway.contact_sheet import write_contact_sheet
+    from vizir_gateway.demo import draw_collection
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if photos is None:
+        photos = str(folder / "arms")
+        warn(
+            f"{len(draw_collection(Path(photos)))} coats of arms are in {photos}, one folder for each family."
+        )
+    library = library or str(folder / "library")
+    with vizir.open(library) as opened:
+        warn(f"{str(run_index(opened, [photos])).capitalize()}.")
+        where = {"folder": photos, "missing": False}
+        examples = opened.items(where, limit=1)
+        if not examples:
+            raise vizir.NotFoundError(f"There are no pictures in {photos}.")
+        query = opened.query(examples, _HITS, where=where)
+        hits = opened.run(query)
+        write_contact_sheet(folder / "hits.html", opened, query, hits)
+    example = short_path(examples[0].path)
+    warn(f"\nThe pictures most like {example}:\n")
+    print_json(hits) if as_json else print_hits(hits)
+    warn(f"\nSee them: {(folder / 'hits.html').resolve().as_uri()}")
+    warn(
+        f"Try it:   {shlex.join([short_path(sys.argv[0]), 'search', example, '--library', library, '--parts'])}"
+    )

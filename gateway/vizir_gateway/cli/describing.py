@@ -1,0 +1,59 @@
+"""`vizir describe` and `vizir plugins`."""
+
+from typing import Annotated
+
+import typer
+
+import vizir
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, weights_from
+from vizir_gateway.cli.output import print_json, print_table, warn
+
+
+def describe(
+    image: Annotated[str, typer.Argument(metavar="IMAGE")],
+    descriptors: DescriptorsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the descriptions of one picture, computed at its full size.
+
+    \b
+      vizir describe photo.jpg -d 'color-structure(bins=32)'
+    """
+    from vizir.describing import describe_with_scheme
+    from vizir.serial import to_json
+
+    described = {
+        d.descriptor.label: d.to_dict() for d in describe_with_scheme(image, weights_from(descriptors))
+    }
+    if as_json:
+        print_json(described)
+        return
+    for label, fields in described.items():
+        print(label)
+        for name, value in fields.items():
+            members = value if isinstance(value, list) else [value]
+            separator = "\n    " if any(isinstance(member, dict) for member in members) else " "
+            print(f"  {name}:", *map(to_json, members), sep=separator)
+
+
+def plugins(as_json: JsonOption = False) -> None:
+    """List the installed descriptors and measures."""
+    from vizir.parameters import spell
+
+    installed = vizir.plugins()
+    if as_json:
+        print_json(installed)
+        return
+    working = [plugin for plugin in installed if not plugin.error]
+    rows = []
+    for plugin in (plugin for plugin in working if plugin.kind == "descriptor"):
+        rows.append([plugin.name, plugin.version, plugin.length, plugin.summary or f"From {plugin.package}."])
+        rows += [["", "", "", spell("parameters ", plugin.parameters)]] * bool(plugin.parameters)
+        rows.append(["", "", "", f"measures: {', '.join(plugin.measures)}"])
+    print_table(["descriptor", "version", "length", ""], rows)
+    print()
+    measures = [[spell(p.name, p.parameters), p.summary] for p in working if p.kind == "measure"]
+    print_table(["measure", ""], measures)
+    for plugin in installed:
+        if plugin.error:
+            warn(f"{plugin.error} [{plugin.package}]")

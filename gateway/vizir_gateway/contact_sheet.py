@@ -1,0 +1,83 @@
+"""A search result as one HTML file that needs nothing else."""
+
+import base64
+from contextlib import suppress
+from html import escape
+from importlib.resources import files
+from pathlib import Path, PurePath
+
+from vizir import Example, Hit, Hits, InvalidArgumentError, Library, MediaError, Query, StoreError
+from vizir.files import replacing
+from vizir.media.still import open_still
+from vizir.media.thumbnail import thumbnail
+from vizir.paths import shown
+
+_COLOURS = 8  # As many as the style sheet has.
+
+
+def write_contact_sheet(file: Path, library: Library, query: Query, hits: Hits) -> None:
+    # `--html photo.jpg` is an easy slip, and must not cost the photo.
+    if file.exists() and file.suffix.lower() not in (".html", ".htm"):
+        raise InvalidArgumentError(f"{shown(file)} exists and is not an HTML file. Choose another name.")
+    try:
+        with replacing(file) as stream:
+            stream.write(contact_sheet(library, query, hits).encode())
+    except OSError as error:
+        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+
+
+def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
+    names = hits[0].parts if hits else ()
+    legend = "".join(f'<li><i class="c{n % _COLOURS}"></i>{_text(name)}</li>' for n, name in enumerate(names))
+    longest = max((hit.distance for hit in hits), default=0) or 1
+    cards = [_hit_card(library, hit, rank, longest) for rank, hit in enumerate(hits, query.offset + 1)]
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>VizIR search</title>
+<style>{files(__package__).joinpath("contact_sheet.css").read_text()}</style>
+<h1>Pictures like {"this" if len(query.examples) == 1 else "these"}</h1>
+<section class="grid">{"".join(_example_card(library, example) for example in query.examples)}</section>
+<h2>{"Closest first" if hits else "No hits"}</h2>
+{"".join(f"<p>{_text(note)}</p>" for note in hits.notes)}
+<ul class="legend" aria-label="Each descriptor's share of the distance">{legend}</ul>
+<section class="grid">{"".join(cards)}</section>
+</html>
+"""
+
+
+def _example_card(library: Library, example: Example) -> str:
+    preview = library.thumbnail(example.item) if example.item else None
+    if example.content:
+        with suppress(MediaError):
+            still = open_still(example.content, name=example.name)
+            preview = thumbnail(open_still(still.at(384, example.crop).rgb))
+    caption = _text(example.text or PurePath(example.name).name or "Example")
+    return f"<figure>{_image(preview)}<figcaption><span>{caption}</span></figcaption></figure>"
+
+
+def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:
+    shares = "".join(
+        f'<i class="c{n % _COLOURS}" style="width:{100 * share / longest:.1f}%" title="{_text(name)} {share:.4f}"></i>'
+        for n, (name, share) in enumerate(hit.parts.items())
+    )
+    image = _image(library.thumbnail(hit))
+    if hit.paths:
+        image = f'<a href="{escape(Path(hit.path).as_uri())}" aria-label="Open hit {rank}">{image}</a>'
+    name = _text("/".join(PurePath(hit.path).parts[-2:]) + " (missing)" * hit.missing)
+    return (
+        f'<figure title="{"&#10;".join(map(_text, hit.paths))}">{image}<figcaption>'
+        f'<span><b>{rank}</b> {name}</span><span class="distance">{hit.distance:.3f}</span>'
+        f'<span class="shares">{shares}</span></figcaption></figure>'
+    )
+
+
+def _image(preview: bytes | None) -> str:
+    if preview is None:
+        return '<div class="blank">No picture</div>'
+    return f'<img alt="" src="data:image/jpeg;base64,{base64.b64encode(preview).decode()}">'
+
+
+def _text(text: str) -> str:
+    return escape(shown(text))

@@ -1,0 +1,75 @@
+"""Which files and folders a scan leaves out."""
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from vizir.paths import is_within
+from vizir.serial import from_builtins
+from vizir.store.interface import Store
+from vizir.store.records import Change, Document, Record
+
+DEFAULT_EXCLUDES = (
+    ".*",
+    "@eaDir",
+    "@Recycle",
+    "#recycle",
+    "#snapshot",
+    "$RECYCLE.BIN",
+    "RECYCLER",
+    "System Volume Information",
+    "__MACOSX",
+    "lost+found",
+)
+_KIND, _NAME = "setting", "exclusion"
+
+
+class Rule(Record, frozen=True):
+    """A shell pattern that holds below `folder`. With a slash it is a path from there, and else a name."""
+
+    folder: str
+    pattern: str
+    excludes: bool
+
+
+def remembered_rules(store: Store, new: Iterable[Rule]) -> list[Rule]:
+    """Rules stay with their folder, so that a later scan does not let in what an earlier one kept out."""
+    bodies = [
+        document.body for document in store.documents(_KIND) if document.name == _NAME and document.body
+    ]
+    known = from_builtins(bodies[0]["rules"], list[Rule]) if bodies else []
+    rules = {(rule.folder, rule.pattern): rule for rule in known}
+    for rule in new:
+        rules.pop((rule.folder, rule.pattern), None)
+        rules[rule.folder, rule.pattern] = rule
+    if (updated := list(rules.values())) != known:
+        store.write(Change(documents=[Document(_KIND, _NAME, {"rules": msgspec.to_builtins(updated)})]))
+    return updated
+
+
+def excluder(rules: list[Rule]) -> Callable[[str, str], bool]:
+    """A test of (path, name). The latest rule that matches decides, and letter case does not matter."""
+    by_default = _matcher(*DEFAULT_EXCLUDES)
+    tests = []
+    for rule in reversed(rules):
+        pattern = rule.pattern.rstrip("/").removeprefix("./")
+        by_path = "/" in pattern
+        if by_path and not is_within(pattern, rule.folder):
+            pattern = os.path.join(glob.escape(rule.folder), pattern.lstrip("/"))
+        tests.append((rule, by_path, _matcher(pattern)))
+
+    def is_excluded(path: str, name: str) -> bool:
+        for rule, by_path, matches in tests:
+            if matches(path if by_path else name) and is_within(path, rule.folder):
+                return rule.excludes
+        return by_default(name) is not None
+
+    return is_excluded
+
+
+def _matcher(*patterns: str) -> Callable[[str], object]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE).match

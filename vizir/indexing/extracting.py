@@ -1,0 +1,129 @@
+"""From the files of some items to their records. This is what a worker does."""
+
+import datetime as dt
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from vizir.dates import seconds_from
+from vizir.descriptors.catalogue import find_descriptor, identity
+from vizir.descriptors.contract import Descriptor
+from vizir.descriptors.extraction import Subject, describe_batch
+from vizir.errors import NotApplicableError, SkippedMediaError, VizirError
+from vizir.media.reading import read_file
+from vizir.media.thumbnail import thumbnail
+from vizir.store.records import Facts, ItemRecord, Outcome, Trouble, content_id
+
+if TYPE_CHECKING:
+    from vizir.media.still import Still
+
+# Called before each step with the task's position, and the descriptor's spelling or None for decoding.
+StepListener = Callable[[int, str | None], None]
+WHOLE_BATCH = -1
+
+
+class Task(Struct, frozen=True):
+    id: str
+    path: str
+    size: int
+    modified: int
+    descriptors: tuple[str, ...]
+    max_pixels: int
+
+
+class Extraction(Struct):
+    """There is no item if the picture could not be decoded."""
+
+    id: str
+    item: ItemRecord | None = None
+    thumbnail: bytes = b""
+    troubles: list[Trouble] = []
+
+
+def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
+    opened = []
+    for position, task in enumerate(tasks):
+        on_step(position, None)
+        opened.append(_open(task))
+    for spelling in dict.fromkeys(spelling for task in tasks for spelling in task.descriptors):
+        descriptor = find_descriptor(spelling)
+        wanting = [
+            (position, extraction, subject)
+            for position, (extraction, subject) in enumerate(opened)
+            if subject and spelling in tasks[position].descriptors
+        ]
+        for start in range(0, len(wanting), descriptor.batch_size):
+            batch = wanting[start : start + descriptor.batch_size]
+            if len(batch) > 1:
+                on_step(WHOLE_BATCH, spelling)
+                with suppress(VizirError):  # One at a time, below, finds the picture that is to blame.
+                    describe_batch(descriptor, [subject for *_, subject in batch])
+            for position, extraction, subject in batch:
+                on_step(position, spelling)
+                _describe(extraction, subject, descriptor)
+    return [extraction for extraction, _ in opened]
+
+
+def trouble_from(error: VizirError, stage: str) -> Trouble:
+    outcome: Outcome = "failed"
+    if isinstance(error, NotApplicableError):
+        outcome = "not-applicable"
+    elif isinstance(error, SkippedMediaError):
+        outcome = "skipped"
+    return Trouble(outcome, stage, str(error)[:1000])
+
+
+def _open(task: Task) -> tuple[Extraction, Subject | None]:
+    from vizir.media.still import open_still
+
+    stage = "read"
+    try:
+        content = read_file(task.path, task.path, task.max_pixels)
+        if content_id(content) != task.id:
+            raise VizirError("it changed while it was being indexed")
+        stage = "decode"
+        still = open_still(content, name=task.path, max_pixels=task.max_pixels)
+        # Only these small pictures outlive the call, so a worker holds one decoded original at a time.
+        sizes = {size for spelling in task.descriptors for size in _working_sizes(find_descriptor(spelling))}
+        pictures = {size: still.at(size) for size in sizes}
+        preview = thumbnail(still)
+    except VizirError as error:
+        return Extraction(task.id, troubles=[trouble_from(error, stage)]), None
+    return Extraction(task.id, ItemRecord(task.id, _facts(task, still), {}, {}), preview), Subject(
+        pictures.__getitem__
+    )
+
+
+def _working_sizes(descriptor: Descriptor) -> set[int]:
+    return {descriptor.working_size}.union(
+        *(_working_sizes(find_descriptor(below)) for below in descriptor.requires)
+    )
+
+
+def _facts(task: Task, still: "Still") -> Facts:
+    return Facts(
+        name=os.path.basename(task.path),
+        date=seconds_from(still.taken or dt.datetime.fromtimestamp(task.modified // 10**9)),
+        size=task.size,
+        width=still.width,
+        height=still.height,
+        format=still.format,
+        frames=still.frames,
+        damaged=still.damaged,
+        notes=still.notes,
+    )
+
+
+def _describe(extraction: Extraction, subject: Subject, descriptor: Descriptor) -> None:
+    assert extraction.item and extraction.item.payloads is not None
+    try:
+        description = subject.describe(descriptor)
+    except VizirError as error:
+        extraction.troubles.append(trouble_from(error, identity(descriptor)))
+        return
+    extraction.item.rows[identity(descriptor)] = description.values.tobytes()
+    if description.payload:
+        extraction.item.payloads[identity(descriptor)] = description.payload

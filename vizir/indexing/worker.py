@@ -1,0 +1,63 @@
+"""An extraction process: `python -m vizir.indexing.worker CONNECTION STEP_FILE`."""
+
+import itertools
+import logging
+import mmap
+import os
+import struct
+import sys
+import threading
+import time
+from multiprocessing.connection import Connection
+
+from vizir.indexing.extracting import extract
+
+# A counter, the task's position, and the descriptor's position in the request or one of the values below.
+# It lies in shared memory, which outlives a crash and costs no message.
+STEP = struct.Struct("qqq")
+WAITING, DECODING = -2, -1
+_IDLE_SECONDS = 30
+
+
+class _Forwarder(logging.Handler):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._connection.send(record.getMessage())
+
+
+def serve(connection: Connection, step: mmap.mmap) -> None:
+    import vizir.media.still  # noqa: F401  Loading the decoder must not count against the first file.
+
+    compile_log = logging.getLogger("vizir.compile")
+    compile_log.setLevel(logging.INFO)
+    compile_log.addHandler(_Forwarder(connection))
+    counter = itertools.count(1)
+    spellings: list[str] = []
+
+    def on_step(position: int, spelling: str | None) -> None:
+        STEP.pack_into(
+            step, 0, next(counter), position, DECODING if spelling is None else spellings.index(spelling)
+        )
+
+    while connection.poll(_IDLE_SECONDS):
+        tasks, spellings = connection.recv()
+        extractions = extract(tasks, on_step)
+        STEP.pack_into(step, 0, next(counter), 0, WAITING)
+        connection.send(extractions)
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    try:
+        serve(Connection(int(sys.argv[1])), mmap.mmap(int(sys.argv[2]), STEP.size))
+    except (EOFError, ConnectionError):
+        os._exit(0)

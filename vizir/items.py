@@ -1,0 +1,53 @@
+"""Items and hits, as users see them."""
+
+import datetime as dt
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from vizir.store.records import Kind
+
+
+class Item(Struct, kw_only=True):
+    """One picture, however many files hold it."""
+
+    id: str
+    path: str  # Its first file, or the name that `add_descriptions` was given.
+    paths: tuple[str, ...] = ()  # Every file that holds it. If all are missing, where they last were.
+    missing: bool = False
+    kind: Kind = "image"
+    time: float | None = None  # Seconds into a video.
+    date: dt.datetime | None = None  # When it was taken, or else when its file last changed.
+    size: int = 0  # Bytes.
+    width: int = 0
+    height: int = 0
+    format: str = ""
+    frames: int = 1  # Frames or pages in the file. The first is described.
+    damaged: bool = False
+    notes: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    collections: tuple[str, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+
+class Hit(Item, kw_only=True):
+    """`distance` runs from 0 to 1. `parts` holds each descriptor's share of it."""
+
+    distance: float
+    parts: dict[str, float]
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"<Hit {self.distance:.4f} {self.path!r}>"
+
+
+class Hits(list[Hit]):
+    """The best first. `notes` say what the search had to do without."""
+
+    def __init__(self, hits: Iterable[Hit] = (), notes: Iterable[str] = ()) -> None:
+        super().__init__(hits)
+        self.notes = tuple(notes)

@@ -1,0 +1,114 @@
+"""Reads what users pass for examples and items."""
+
+import io
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from vizir.descriptors.contract import Description
+from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.items import Item
+from vizir.library.references import Reference
+from vizir.media.reading import DEFAULT_MAX_PIXELS, read_file
+from vizir.parameters import spell
+from vizir.paths import AnyPath, resolved, shown
+from vizir.search.query import Example
+from vizir.sources import Source, naming_errors
+
+ExampleLike: TypeAlias = Source | Item | Description | Example
+Examples: TypeAlias = ExampleLike | Iterable[ExampleLike] | None
+# An item, its id, the path of its file or of a folder above it, or its name.
+ItemLike: TypeAlias = Item | AnyPath
+Items: TypeAlias = ItemLike | Iterable[ItemLike]
+
+LONGEST_NAME = 4096
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing or several, as a list."""
+    if given is None:
+        return []
+    is_single = isinstance(given, str | bytes | np.ndarray) or not isinstance(given, Iterable)
+    return [given] if is_single else list(given)
+
+
+def names_from(given: Iterable[AnyPath]) -> list[str]:
+    try:
+        names = [os.fsdecode(name) for name in listed(given)]
+        os.fsencode("".join(names))
+    except (TypeError, UnicodeError):
+        raise InvalidArgumentError("Names must be text.") from None
+    if not all(0 < len(name) <= LONGEST_NAME for name in names):
+        raise InvalidArgumentError(f"A name has 1 to {LONGEST_NAME} characters.")
+    if len(set(names)) < len(names):
+        raise InvalidArgumentError(
+            f"The name {Counter(names).most_common(1)[0][0]!r} is given more than once."
+        )
+    return names
+
+
+def references_from(given: Items) -> list[Reference]:
+    return [
+        Reference(item.id)
+        if isinstance(item, Item)
+        else Reference(path=resolved(item), name=os.fsdecode(item))
+        for item in listed(given)
+    ]
+
+
+def examples_from(given: Examples, find: Callable[[str], str | None]) -> Iterator[Example]:
+    """`find` gives the id of the item that a path or name stands for, where there is no such file."""
+    values: dict[str, list[float]] = {}
+    for example in listed(given):
+        if isinstance(example, Description):
+            # Descriptions by different descriptors make up one example.
+            spelling = spell(example.descriptor.name, example.descriptor.parameters)
+            if spelling in values:
+                yield Example(values=values)
+                values = {}
+            values[spelling] = example.values.tolist()
+        else:
+            yield _example(example, find)
+    if values:
+        yield Example(values=values)
+
+
+def _example(given: Any, find: Callable[[str], str | None]) -> Example:
+    if isinstance(given, Example):
+        return given
+    if isinstance(given, Item):
+        return Example(item=given.id, name=given.path)
+    if isinstance(given, bytes):
+        return Example(content=given)
+    if not isinstance(given, str | os.PathLike):
+        return Example(content=_as_png(given))
+    name = os.fsdecode(given)
+    try:
+        with naming_errors(name):
+            return Example(content=read_file(os.path.expanduser(name), name, DEFAULT_MAX_PIXELS), name=name)
+    except NotFoundError:
+        if id := find(name):
+            return Example(item=id, name=name)
+        raise NotFoundError(f"{shown(name)}: no such file, and no such item in the library") from None
+
+
+def _as_png(pixels: Any) -> bytes:
+    """Pixels as an uncompressed file, so that a query holds one kind of picture."""
+    from PIL import Image
+
+    from vizir.media.samples import image_from_array
+    from vizir.media.still import open_still
+
+    still = open_still(pixels)
+    if isinstance(pixels, np.ndarray):
+        image = image_from_array(pixels)
+    else:
+        picture = still.at(None)
+        image = Image.fromarray(picture.rgb)
+        if picture.mask is not None:
+            image.putalpha(Image.fromarray(picture.mask))
+    image.save(content := io.BytesIO(), "PNG", compress_level=0)
+    return content.getvalue()

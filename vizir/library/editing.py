@@ -1,0 +1,80 @@
+"""The writes to a library that need no pictures."""
+
+from collections.abc import Mapping, Sequence
+
+from vizir.arrays import Array
+from vizir.descriptors.catalogue import DESCRIPTORS, identity
+from vizir.descriptors.contract import Descriptor
+from vizir.descriptors.stored import stored_form
+from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.library.references import Reference, resolve
+from vizir.measures.catalogue import find_measure
+from vizir.parameters import NAME
+from vizir.search.choosing import saved_schemes, scheme_document
+from vizir.search.schemes import BUILT_IN, Scheme, flatten, schemes_in
+from vizir.store.interface import Store
+from vizir.store.records import Change, Facts, FileRecord, ItemRecord, Label, LabelKind, name_id
+
+_ITEMS_AT_ONCE = 50_000
+_LONGEST_SCHEME_NAME = 64
+
+
+def add_descriptions(store: Store, names: Sequence[str], columns: Mapping[Descriptor, Array]) -> None:
+    descriptors, identities = [stored_form(d) for d in columns], [identity(d) for d in columns]
+    for start in range(0, len(names), _ITEMS_AT_ONCE):
+        part = slice(start, start + _ITEMS_AT_ONCE)
+        rows = [column[part].view(f"V{column[0].nbytes}").ravel().tolist() for column in columns.values()]
+        items = [
+            ItemRecord(name_id(name), Facts("description", name), dict(zip(identities, values, strict=True)))
+            for name, *values in zip(names[part], *rows, strict=True)
+        ]
+        store.write(Change(descriptors=descriptors, items=items))
+
+
+def label(store: Store, kind: LabelKind, name: str, ids: list[str], attach: bool) -> None:
+    labels = [Label(kind, name, id) for id in ids]
+    store.write(Change(labels=labels) if attach else Change(dropped_labels=labels))
+
+
+def remove(store: Store, references: list[Reference]) -> list[str]:
+    """Returns the ids that went."""
+    named, files = [], []
+    for reference in references:
+        ids, places = resolve(store, reference)
+        named += [] if places else ids
+        files += places
+    return _drop(store, named, files + store.files_of(named))
+
+
+def remove_missing(store: Store) -> list[str]:
+    return _drop(store, [], [file for file in store.irregular_files() if file.missing])
+
+
+def save_scheme(store: Store, name: str, scheme: Scheme | None) -> None:
+    """`None` deletes it."""
+    saved = saved_schemes(store)
+    if not (isinstance(name, str) and NAME.fullmatch(name) and len(name) <= _LONGEST_SCHEME_NAME):
+        raise InvalidArgumentError(
+            f"A scheme's name is lower-case words joined by hyphens, not {name!r:.80}."
+        )
+    if scheme:
+        if name in DESCRIPTORS.entry_points:
+            raise InvalidArgumentError(f"{name} is the name of a descriptor.")
+        for member in flatten(Scheme({name: 1}), saved | {name: scheme}):
+            find_measure(member.descriptor, member.measure)
+    elif name not in saved:
+        raise NotFoundError(f"There is no saved scheme named {name}.")
+    elif name not in BUILT_IN and (users := [user for user in saved if name in schemes_in(saved[user])]):
+        raise InvalidArgumentError(f"The scheme {name} is part of {', '.join(users)}.")
+    store.write(Change(documents=[scheme_document(name, scheme)]))
+
+
+def _drop(store: Store, named: list[str], files: list[FileRecord]) -> list[str]:
+    """Drops the files, the named items, and the items that only these files held."""
+    places = {(file.root, file.relative) for file in files}
+    held = {file.item for file in files if file.item}
+    elsewhere = {file.item for file in store.files_of(list(held)) if (file.root, file.relative) not in places}
+    ids = sorted({*named, *(held - elsewhere)})
+    existing = list(store.profiles(ids))
+    store.write(Change(dropped_files=files, dropped_labels=store.labels_of(ids), dropped_items=ids))
+    return existing

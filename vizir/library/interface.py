@@ -1,0 +1,257 @@
+"""What every library can do, wherever it runs."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from vizir.arrays import Array
+from vizir.descriptors.catalogue import find_descriptor
+from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.extraction import checked_rows
+from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
+from vizir.indexing.report import IndexReport, Problem, ProgressListener
+from vizir.items import Hits, Item
+from vizir.labels import label_name
+from vizir.library.arguments import (
+    Examples,
+    ItemLike,
+    Items,
+    listed,
+    names_from,
+    references_from,
+)
+from vizir.library.queries import SearchOptions, query_from
+from vizir.library.references import Reference
+from vizir.library.status import Status
+from vizir.library.transfer import ImportReport, Part, read_export, write_export
+from vizir.paths import AnyPath, resolved, shown
+from vizir.search.query import Query, whole_number
+from vizir.search.schemes import Scheme, Weights, weights_from
+from vizir.search.where import Where, WhereLike, where_from
+from vizir.store.records import LabelKind
+
+
+class Library(ABC):
+    """A searchable set of pictures. Get one from `vizir.open`. Threads may share it.
+
+    The public methods read what users pass, and hand typed values to the abstract ones.
+    """
+
+    def index(
+        self,
+        paths: AnyPath | Iterable[AnyPath],
+        descriptors: Weights = None,
+        *,
+        collection: str | None = None,
+        exclude: str | Iterable[str] = (),
+        include: str | Iterable[str] = (),
+        retry: bool = False,
+        workers: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        max_pixels: int | None = None,
+        progress: ProgressListener | None = None,
+        cancel: threading.Event | None = None,
+    ) -> IndexReport:
+        """Bring the library up to date with files and folders. A bad file is reported, and the job goes on.
+
+        descriptors: as for `search`. Only those that an item lacks are computed.
+        collection: also put the items in this collection.
+        exclude, include: shell patterns to leave out or to let in. They stay with these folders.
+        retry: try again the files that failed before and have not changed.
+        workers: extraction processes. The default is one for each core.
+        timeout: seconds that decoding, or one descriptor, may take on one file.
+        max_pixels: larger pictures are skipped.
+        progress: called with the report so far, several times a second.
+        cancel: set it to stop early. What was done is kept.
+        """
+        options = IndexOptions(
+            descriptors=None if descriptors is None else weights_from(descriptors),
+            collection=None if collection is None else label_name(collection),
+            exclude=tuple(listed(exclude)),
+            include=tuple(listed(include)),
+            retry=retry,
+            workers=workers,
+            timeout=timeout,
+            max_pixels=max_pixels,
+        )
+        return self._index([resolved(path) for path in listed(paths)], options, progress, cancel)
+
+    def search(self, like: Examples = None, k: int = 20, **options: Unpack[SearchOptions]) -> Hits:
+        """The `k` items most like the examples, best first. Ties go to an example itself, then by id.
+
+        `like` is one example or a list. An example is a path, array, Pillow image, hit, id or description.
+        `SearchOptions` lists the options.
+        """
+        return self.run(self.query(like, k, **options))
+
+    def query(self, like: Examples = None, k: int = 20, **options: Unpack[SearchOptions]) -> Query:
+        """The query that `search` would run."""
+        return query_from(like, k, options, self._find)
+
+    def add_descriptions(self, names: Sequence[str], descriptions: Mapping[str, Any]) -> None:
+        """Add rows of `values` that were computed elsewhere: `{descriptor: one row for each name}`.
+
+        A name that was added before keeps its item, which gains or renews these descriptors.
+        """
+        if not (isinstance(descriptions, Mapping) and descriptions):
+            raise InvalidArgumentError('Descriptions are a dictionary, such as {"edge-histogram": rows}.')
+        checked_names = names_from(names)
+        columns = {}
+        for spelling, rows in descriptions.items():
+            descriptor = find_descriptor(spelling)
+            columns[descriptor] = column = checked_rows(descriptor, rows)
+            if len(column) != len(checked_names):
+                raise InvalidArgumentError(
+                    f"There are {len(checked_names)} names but {len(column)} rows of {spelling}."
+                )
+        self._add_descriptions(checked_names, columns)
+
+    def item(self, item: ItemLike) -> Item:
+        """One item, by id, path or name."""
+        return self._items([self._one(item)])[0]
+
+    def items(self, where: WhereLike = None, offset: int = 0, limit: int | None = None) -> list[Item]:
+        """The items that pass a filter, in order of id."""
+        count = None if limit is None else whole_number("limit", limit)
+        return self._browse(where_from(where), whole_number("offset", offset), count)
+
+    def descriptions(self, item: ItemLike) -> dict[str, Description]:
+        """What the library holds on an item, for the descriptors that are installed."""
+        return {
+            description.descriptor.label: description for description in self._descriptions(self._one(item))
+        }
+
+    def thumbnail(self, item: ItemLike) -> bytes | None:
+        """A small JPEG, or `None` if there is neither a thumbnail nor a file to make it from."""
+        return self._thumbnail(self._one(item))
+
+    def tag(self, items: Items, tag: str) -> int:
+        """Tag items, or all those in a folder. Returns their number."""
+        return self._label("tag", label_name(tag), references_from(items), True)
+
+    def untag(self, items: Items, tag: str) -> int:
+        return self._label("tag", label_name(tag), references_from(items), False)
+
+    def add_to_collection(self, items: Items, collection: str) -> int:
+        """An item may be in several collections."""
+        return self._label("collection", label_name(collection), references_from(items), True)
+
+    def remove_from_collection(self, items: Items, collection: str) -> int:
+        return self._label("collection", label_name(collection), references_from(items), False)
+
+    def remove(self, items: Items) -> int:
+        """Forget items with their tags, and return how many went. No file is touched.
+
+        Given a path, an item that another file also holds stays.
+        """
+        return self._remove(references_from(items))
+
+    def save_scheme(self, name: str, descriptors: Weights, measures: Mapping[str, str] | None = None) -> None:
+        """Name a weighted set of descriptors or schemes. Saving `default` changes the library's default."""
+        self._save_scheme(name, Scheme(weights_from(descriptors), dict(measures or {})))
+
+    def delete_scheme(self, name: str) -> None:
+        self._save_scheme(name, None)
+
+    def export(self, file: AnyPath) -> None:
+        """Write everything but the original files to one file, for `import_from`."""
+        write_export(Path(resolved(file)), self._dump())
+
+    def import_from(self, file: AnyPath) -> ImportReport:
+        """Add an export to this library. Where both know a path or a scheme, this library's stays."""
+        return self._restore(read_export(Path(resolved(file))))
+
+    @abstractmethod
+    def run(self, query: Query) -> Hits:
+        """Answer a query that is already built."""
+
+    @abstractmethod
+    def remove_missing(self) -> int:
+        """Forget the items whose files were all missing when last looked for. Returns how many went."""
+
+    @abstractmethod
+    def schemes(self) -> dict[str, Scheme]:
+        """Built-in and saved."""
+
+    @abstractmethod
+    def status(self) -> Status: ...
+
+    @abstractmethod
+    def problems(self) -> list[Problem]:
+        """The files that failed or were skipped, with the reasons."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __bool__(self) -> bool:
+        return True  # Also when it is empty.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _one(self, item: ItemLike) -> str:
+        references = references_from(item)
+        ids = self._resolve(references)
+        if len(ids) != 1:
+            names = shown(", ".join(reference.name for reference in references))
+            raise (InvalidArgumentError if ids else NotFoundError)(
+                f"{names:.200} stands for {len(ids)} items, not one."
+            )
+        return ids[0]
+
+    def _find(self, name: str) -> str | None:
+        with suppress(NotFoundError, InvalidArgumentError):
+            return self._one(name)
+        return None
+
+    @abstractmethod
+    def _index(
+        self,
+        paths: list[str],
+        options: IndexOptions,
+        progress: ProgressListener | None,
+        cancel: threading.Event | None,
+    ) -> IndexReport: ...
+
+    @abstractmethod
+    def _add_descriptions(self, names: list[str], columns: Mapping[Descriptor, Array]) -> None: ...
+
+    @abstractmethod
+    def _resolve(self, references: list[Reference]) -> list[str]: ...
+
+    @abstractmethod
+    def _items(self, ids: list[str]) -> list[Item]: ...
+
+    @abstractmethod
+    def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]: ...
+
+    @abstractmethod
+    def _descriptions(self, id: str) -> list[Description]: ...
+
+    @abstractmethod
+    def _thumbnail(self, id: str) -> bytes | None: ...
+
+    @abstractmethod
+    def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int: ...
+
+    @abstractmethod
+    def _remove(self, references: list[Reference]) -> int: ...
+
+    @abstractmethod
+    def _save_scheme(self, name: str, scheme: Scheme | None) -> None: ...
+
+    @abstractmethod
+    def _dump(self) -> Iterator[Part]: ...
+
+    @abstractmethod
+    def _restore(self, parts: Iterable[Part]) -> ImportReport: ...

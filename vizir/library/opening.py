@@ -1,0 +1,36 @@
+"""Opens a library by its location."""
+
+import os
+import re
+from pathlib import Path
+
+from vizir.errors import InvalidArgumentError
+from vizir.library.interface import Library
+from vizir.paths import AnyPath, resolved
+from vizir.registry import installed_entry_points
+
+_ADDRESS = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
+
+
+def open(location: AnyPath | None = None) -> Library:
+    """Open the library in a folder, creating it if need be.
+
+    The default is `VIZIR_LIBRARY`, or else a folder among the user's data.
+    """
+    if location is None:
+        location = os.environ.get("VIZIR_LIBRARY") or _default_folder()
+    if isinstance(location, str) and (address := _ADDRESS.match(location)):
+        for entry in installed_entry_points().select(group="vizir.libraries", name=address[1].lower()):
+            library: Library = entry.load()(location)
+            return library
+        raise InvalidArgumentError(f"No installed package opens libraries at {address[0]} addresses.")
+
+    from vizir.library.embedded import EmbeddedLibrary
+
+    return EmbeddedLibrary(Path(resolved(location)))
+
+
+def _default_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("vizir")

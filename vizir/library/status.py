@@ -1,0 +1,72 @@
+"""A summary of what a library holds."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from vizir.descriptors.stored import installed_form
+from vizir.indexing.report import Problem
+from vizir.store.interface import Store
+
+
+class DescriptorStatus(Struct, frozen=True):
+    name: str
+    identity: str
+    items: int
+    usable: bool  # False if its plugin is absent, or has another version now.
+
+
+class Status(Struct, frozen=True):
+    location: str
+    items: int
+    folders: list[str]
+    descriptors: list[DescriptorStatus]
+    collections: dict[str, int]
+    tags: dict[str, int]
+    missing: int  # Files.
+    failed: int
+    skipped: int
+
+
+def status_of(store: Store, location: str) -> Status:
+    profiles, known = store.profile_counts(), store.descriptors()
+    counts: Counter[str] = Counter()
+    for profile, items in profiles.items():
+        counts.update(dict.fromkeys(profile, items))
+    descriptors = []
+    for identity, items in sorted(counts.items()):
+        installed = installed_form(known[identity])
+        name = installed.label if installed else known[identity].spelling
+        descriptors.append(DescriptorStatus(name, identity, items, installed is not None))
+    problems = problems_of(store)
+    failed = {problem.path for problem in problems if problem.outcome == "failed"}
+    return Status(
+        location=location,
+        items=sum(profiles.values()),
+        folders=store.roots(),
+        descriptors=descriptors,
+        collections=store.label_counts("collection"),
+        tags=store.label_counts("tag"),
+        missing=sum(file.missing for file in store.irregular_files()),
+        failed=len(failed),
+        skipped=len({problem.path for problem in problems} - failed),
+    )
+
+
+def problems_of(store: Store) -> list[Problem]:
+    problems = [Problem.of(file.path, file.trouble) for file in store.irregular_files() if file.trouble]
+    known = store.descriptors()
+    troubles = [record for record in store.troubles() if record.trouble.outcome in ("failed", "skipped")]
+    ids = list({record.item for record in troubles})
+    profiles = store.profiles(ids)
+    paths: dict[str | None, list[str]] = {}
+    for file in store.files_of(ids):
+        paths.setdefault(file.item, []).extend([] if file.missing else [file.path])
+    for record in troubles:
+        # A later version of the descriptor may have succeeded.
+        if not any(
+            record.trouble.stage.startswith(f"{known[key].spelling} ")
+            for key in profiles.get(record.item, ())
+        ):
+            problems += [Problem.of(path, record.trouble) for path in paths.get(record.item, ())]
+    return sorted(problems, key=lambda problem: (problem.path, problem.stage))

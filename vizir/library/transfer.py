@@ -1,0 +1,88 @@
+"""The export format: gzipped lines of JSON. A header, the parts, and a line that marks the end."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
+from vizir.files import replacing
+from vizir.paths import shown
+from vizir.serial import from_json, to_json
+from vizir.store.records import Change, ItemId
+
+FORMAT, VERSION = "vizir-export", 1
+LONGEST_LINE = 2**28
+
+
+class Header(Struct):
+    format: str
+    version: int
+
+
+class Part(Struct, omit_defaults=True):
+    change: Change | None = None
+    thumbnails: dict[ItemId, bytes] = {}
+    end: bool = False
+
+
+class ImportReport(Struct):
+    items: int = 0
+    notes: list[str] = []
+
+
+def write_export(file: Path, parts: Iterable[Part]) -> None:
+    """Replaces an earlier export, and no other file."""
+    try:
+        if file.exists() and not (file.is_file() and (not file.stat().st_size or _is_export(file))):
+            raise InvalidArgumentError(f"{shown(file)} exists and is not an export. Choose another name.")
+        with replacing(file, durable=True) as raw, gzip.GzipFile("", "wb", 1, raw) as stream:
+            stream.write(f"{to_json(Header(FORMAT, VERSION))}\n".encode())
+            for part in parts:
+                stream.write(f"{to_json(part)}\n".encode())
+            stream.write(f"{to_json(Part(end=True))}\n".encode())
+    except OSError as error:
+        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+
+
+def read_export(file: Path) -> Iterator[Part]:
+    if not file.is_file():
+        raise NotFoundError(f"{shown(file)}: no such file")
+    try:
+        with gzip.open(file) as stream:
+            version = _version(stream)
+            if version is None:
+                raise InvalidArgumentError(f"{shown(file)} is not a VizIR export.")
+            if version > VERSION:
+                raise StoreError(f"{shown(file)} has export format {version}. Upgrade VizIR to import it.")
+            yield from _parts(stream, file)
+    except PermissionError as error:
+        raise StoreError(f"Cannot read {shown(file)}: {error.strerror}.") from error
+
+
+def _parts(stream: gzip.GzipFile, file: Path) -> Iterator[Part]:
+    try:
+        # Reading to the end checks the checksum, so nothing is taken from a damaged file.
+        start = stream.tell()
+        stream.seek(0, os.SEEK_END)
+        stream.seek(start)
+        while not (part := from_json(stream.readline(LONGEST_LINE), Part)).end:
+            yield part
+    except (OSError, EOFError, zlib.error, InvalidArgumentError) as error:
+        raise InvalidArgumentError(f"{shown(file)} is cut off or damaged: {error}") from error
+
+
+def _is_export(file: Path) -> bool:
+    with gzip.open(file) as stream:
+        return _version(stream) is not None
+
+
+def _version(stream: gzip.GzipFile) -> int | None:
+    try:
+        header = from_json(stream.readline(1000), Header)
+    except (OSError, EOFError, zlib.error, InvalidArgumentError):
+        return None
+    return header.version if header.format == FORMAT else None

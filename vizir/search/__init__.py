@@ -1,0 +1,1 @@
+"""Queries, and the exact scan that answers them."""

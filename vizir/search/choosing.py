@@ -1,0 +1,73 @@
+"""Decides which descriptors a query uses, given what the library holds."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+
+from vizir.descriptors.catalogue import identity
+from vizir.descriptors.contract import Descriptor
+from vizir.descriptors.stored import check_layout, installed_form
+from vizir.errors import InvalidArgumentError
+from vizir.search.query import Query
+from vizir.search.schemes import Member, Scheme, flatten, normalised, weights_from, with_measures
+from vizir.serial import from_builtins
+from vizir.store.interface import Store
+from vizir.store.records import Document
+
+SCHEME = "scheme"
+
+
+def saved_schemes(store: Store) -> dict[str, Scheme]:
+    return {document.name: from_builtins(document.body, Scheme) for document in store.documents(SCHEME)}
+
+
+def scheme_document(name: str, scheme: Scheme | None) -> Document:
+    return Document(SCHEME, name, msgspec.to_builtins(scheme))
+
+
+class Holdings:
+    """The descriptors and schemes of a library at one revision."""
+
+    def __init__(self, store: Store) -> None:
+        self.schemes: Mapping[str, Scheme] = saved_schemes(store)
+        self._known = store.descriptors()
+        self._present = {identity for profile in store.profile_counts() for identity in profile}
+
+    def to_index(self, weights: dict[str, float] | None) -> list[Descriptor]:
+        descriptors = [member.descriptor for member in flatten(Scheme(weights_from(weights)), self.schemes)]
+        for descriptor in descriptors:
+            check_layout(descriptor, self._known)
+        return descriptors
+
+    def members(self, query: Query) -> list[Member]:
+        members = flatten(Scheme(weights_from(query.descriptors)), self.schemes)
+        members = [replace(member, descriptor=self._held_form(member.descriptor)) for member in members]
+        if self._present:
+            held = [member for member in members if identity(member.descriptor) in self._present]
+            if query.descriptors is None:
+                held = held or [Member(descriptor, 1) for descriptor in self._usable()]
+            if not held or (query.descriptors is not None and len(held) < len(members)):
+                raise self._not_indexed([member.descriptor for member in members if member not in held])
+            members = held
+        for member in members:
+            check_layout(member.descriptor, self._known)
+        members = [replace(member, measure=query.measure or member.measure) for member in normalised(members)]
+        return with_measures(members, query.measures)
+
+    def _held_form(self, descriptor: Descriptor) -> Descriptor:
+        """A bare name stands for the parameters that the library was indexed with."""
+        if identity(descriptor) in self._present or descriptor.label != descriptor.name:
+            return descriptor
+        return next(iter(self._usable(descriptor.name)), descriptor)
+
+    def _usable(self, name: str | None = None) -> list[Descriptor]:
+        stored = [self._known[key] for key in sorted(self._present) if name in (None, self._known[key].name)]
+        return [descriptor for descriptor in map(installed_form, stored) if descriptor]
+
+    def _not_indexed(self, descriptors: list[Descriptor]) -> InvalidArgumentError:
+        labels = ", ".join(descriptor.label for descriptor in descriptors)
+        options = " ".join(f"-d '{descriptor.label}'" for descriptor in descriptors)
+        return InvalidArgumentError(
+            f"No item has {labels} in the installed version. Index with it first: vizir index PATH {options}"
+        )

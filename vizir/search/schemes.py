@@ -1,0 +1,134 @@
+"""Schemes: named, weighted sets of descriptors or other schemes."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor
+from vizir.descriptors.contract import Descriptor
+from vizir.errors import InvalidArgumentError
+from vizir.parameters import parse
+from vizir.registry import unknown_name
+
+Weights: TypeAlias = str | Iterable[str] | Mapping[str, float] | None
+MOST_DESCRIPTORS = 64
+_DEEPEST_SCHEME = 8
+
+
+class Scheme(Struct, frozen=True, omit_defaults=True):
+    """`weights` name descriptors or schemes. `measures` name a measure for some of the descriptors."""
+
+    weights: dict[str, float]
+    measures: dict[str, str] = {}
+
+
+BUILT_IN = {
+    "default": Scheme(
+        {
+            "color-structure": 3,
+            "color-layout": 1.5,
+            "scalable-color": 1,
+            "dominant-color": 0.5,
+            "edge-histogram": 3,
+            "homogeneous-texture": 1,
+        }
+    ),
+    "color": Scheme({"color-structure": 3, "color-layout": 1.5, "scalable-color": 1, "dominant-color": 0.5}),
+    "texture": Scheme({"homogeneous-texture": 3, "edge-histogram": 1}),
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    """One descriptor of a flattened scheme. The weights of all members sum to 1."""
+
+    descriptor: Descriptor
+    weight: float
+    measure: str | None = None
+
+
+def weights_from(given: Weights) -> dict[str, float]:
+    """A name, a list of names or `{name: weight}`, as a dictionary."""
+    if given is None or isinstance(given, str):
+        return {"default" if given is None else given: 1.0}
+    pairs = given.items() if isinstance(given, Mapping) else ((name, 1) for name in _listed(given))
+    weights = {}
+    for name, weight in pairs:
+        if not (isinstance(name, str) and isinstance(weight, numbers.Real) and 0 <= float(weight) < 1e100):
+            raise InvalidArgumentError(
+                f"Descriptors are names with weights from 0 up, not {name!r:.80}: {weight!r:.20}."
+            )
+        weights[name] = float(weight)
+    if not any(weights.values()) or len(weights) > MOST_DESCRIPTORS:
+        raise InvalidArgumentError(
+            f"Choose 1 to {MOST_DESCRIPTORS} descriptors, and give one a weight above 0."
+        )
+    return weights
+
+
+def flatten(scheme: Scheme, saved: Mapping[str, Scheme]) -> list[Member]:
+    """The descriptors that a scheme comes down to. An outer scheme's measures win over an inner one's."""
+    return _flatten(scheme, {**BUILT_IN, **saved}, (), {})
+
+
+def schemes_in(scheme: Scheme) -> set[str]:
+    """The names that it refers to directly."""
+    return {parse(spelling)[0] for spelling in scheme.weights}
+
+
+def with_measures(members: list[Member], measures: Mapping[str, str]) -> list[Member]:
+    """A key names a descriptor with its parameters, or without them for any."""
+    chosen = {member.descriptor: member.measure for member in members}
+    for spelling, measure in measures.items():
+        wanted, (name, parameters) = find_descriptor(spelling), parse(spelling)
+        matching = [d for d in chosen if d == wanted or (d.name == name and not parameters)]
+        if not matching:
+            raise InvalidArgumentError(
+                f"A measure is given for {wanted.label}, which is not among the descriptors."
+            )
+        chosen |= dict.fromkeys(matching, measure)
+    return [Member(member.descriptor, member.weight, chosen[member.descriptor]) for member in members]
+
+
+def normalised(members: Iterable[Member]) -> list[Member]:
+    merged: dict[Descriptor, Member] = {}
+    for member in members:
+        earlier = merged.get(member.descriptor, Member(member.descriptor, 0))
+        merged[member.descriptor] = Member(
+            member.descriptor, earlier.weight + member.weight, earlier.measure or member.measure
+        )
+    total = math.fsum(member.weight for member in merged.values())
+    return [Member(member.descriptor, member.weight / total, member.measure) for member in merged.values()]
+
+
+def _flatten(
+    scheme: Scheme, schemes: Mapping[str, Scheme], above: tuple[str, ...], done: dict[str, list[Member]]
+) -> list[Member]:
+    members = []
+    for spelling, weight in weights_from(scheme.weights).items():
+        name, parameters = parse(spelling)
+        if name in above or len(above) > _DEEPEST_SCHEME:
+            chain = " → ".join((*above, name))
+            raise InvalidArgumentError(
+                f"A scheme must not hold itself or nest over {_DEEPEST_SCHEME} deep: {chain}."
+            )
+        if name in schemes and not parameters:
+            if name not in done:
+                done[name] = _flatten(schemes[name], schemes, (*above, name), done)
+            inner = done[name]
+        elif name in DESCRIPTORS.entry_points:
+            inner = [Member(find_descriptor(spelling), 1)]
+        else:
+            raise InvalidArgumentError(
+                unknown_name("descriptor or scheme", name, [*schemes, *DESCRIPTORS.entry_points])
+            )
+        members += [Member(member.descriptor, weight * member.weight, member.measure) for member in inner]
+    return normalised(member for member in with_measures(members, scheme.measures) if member.weight)
+
+
+def _listed(given: object) -> Iterable[object]:
+    return given if isinstance(given, Iterable) else [given]
