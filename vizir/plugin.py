@@ -5,7 +5,7 @@ from vizir.descriptors.contract import Description, Descriptor
 from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import stack_array
-from vizir.kernels.vectors import Vector, vector, vector_at
+from vizir.kernels.vectors import Vector, register_bytes, shuffler, vector, vector_at
 from vizir.measures.contract import Measure
 from vizir.media.picture import Frame, Picture
 
@@ -22,6 +22,8 @@ __all__ = [
     "Vector",
     "intrinsic",
     "kernel",
+    "register_bytes",
+    "shuffler",
     "stack_array",
     "vector",
     "vector_at",

@@ -59,7 +59,8 @@ def _example_card(library: Library, example: Example) -> str:
 
 def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:
     shares = "".join(
-        f'<i class="c{n % _COLOURS}" style="width:{100 * share / longest:.1f}%" title="{_text(name)} {share:.4f}"></i>'
+        f'<i class="c{n % _COLOURS}" style="width:{100 * share / longest:.1f}%" '
+        f'title="{_text(name)} {share:.4f}"></i>'
         for n, (name, share) in enumerate(hit.parts.items())
     )
     image = _image(library.thumbnail(hit))

@@ -1,11 +1,21 @@
 """The distance between two Edge Histograms."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, intrinsic, kernel, stack_array, vector, vector_at
+from vizir.plugin import (
+    Array,
+    Descriptor,
+    Kernel,
+    Measure,
+    kernel,
+    register_bytes,
+    shuffler,
+    stack_array,
+    vector,
+    vector_at,
+)
 from vizir_mpeg7.tables import EDGE_LEVELS
 
 _PARTS = 16
@@ -13,32 +23,18 @@ _TYPES = len(EDGE_LEVELS)
 _BINS = _PARTS * _TYPES
 
 
-def _shuffle(lanes: Iterable[int]) -> Any:
-    """A function for kernels that reorders a vector. Unlike `take`, it is always a shuffle instruction."""
-    order = tuple(map(int, lanes))
-
-    @intrinsic
-    def shuffle(_: Any, values: Any) -> Any:
-        from llvmlite import ir
-
-        mask = ir.VectorType(ir.IntType(32), len(order))(list(order))
-        return values(values), lambda _, builder, __, given: builder.shuffle_vector(*given, *given, mask)
-
-    return shuffle
-
-
 _LEVELS = np.tile(EDGE_LEVELS, 2).astype(np.float32).reshape(-1)
-_by_type = _shuffle(np.arange(_BINS).reshape(_PARTS, _TYPES).T.ravel())
+_by_type = shuffler(np.arange(_BINS).reshape(_PARTS, _TYPES).T.ravel())
 # Pairs of parts: eight side by side, four from the top and bottom rows, and four from the middle rows.
-_first_parts = _shuffle([0, 2, 4, 6, 8, 10, 12, 14, 0, 1, 2, 3, 4, 5, 6, 7])
-_second_parts = _shuffle([1, 3, 5, 7, 9, 11, 13, 15, 12, 13, 14, 15, 8, 9, 10, 11])
+_first_parts = shuffler([0, 2, 4, 6, 8, 10, 12, 14, 0, 1, 2, 3, 4, 5, 6, 7])
+_second_parts = shuffler([1, 3, 5, 7, 9, 11, 13, 15, 12, 13, 14, 15, 8, 9, 10, 11])
 # Groups of two such pairs: four rows, four corners, four columns, and the centre four times over.
-_first_pairs = _shuffle([0, 2, 4, 6, 0, 1, 4, 5, 8, 9, 10, 11, 13, 13, 13, 13])
-_second_pairs = _shuffle([1, 3, 5, 7, 2, 3, 6, 7, 12, 13, 14, 15, 14, 14, 14, 14])
+_first_pairs = shuffler([0, 2, 4, 6, 0, 1, 4, 5, 8, 9, 10, 11, 13, 13, 13, 13])
+_second_pairs = shuffler([1, 3, 5, 7, 2, 3, 6, 7, 12, 13, 14, 15, 14, 14, 14, 14])
 _GROUP_WEIGHTS = np.array([1 / 4] * 12 + [1 / 16] * 4, np.float32)
 # The four rows, added up in the first lane, are the whole picture. Its mean counts five times.
-_swap_ones = _shuffle(np.arange(_PARTS) ^ 1)
-_swap_twos = _shuffle(np.arange(_PARTS) ^ 2)
+_swap_ones = shuffler(np.arange(_PARTS) ^ 1)
+_swap_twos = shuffler(np.arange(_PARTS) ^ 2)
 _WHOLE_WEIGHTS = np.array([5 / _PARTS] + [0] * 15, np.float32)
 
 
@@ -57,7 +53,7 @@ def _terms(query: Array, values: Array, edge: int) -> Any:
     differences = stack_array(_PARTS, np.float32)
     table, at = vector_at(_LEVELS, _PARTS * edge, _PARTS), _PARTS * edge
     # A look-up wider than a register would be done lane by lane.
-    if _registers_hold_sixteen():
+    if register_bytes() >= 4 * _PARTS:
         levels = table.take(vector_at(values, at, _PARTS).astype(np.int32))
         (vector_at(query, at, _PARTS) - levels).store(differences, 0)
     else:
@@ -75,17 +71,6 @@ def _terms(query: Array, values: Array, edge: int) -> Any:
 @kernel(inline=True)
 def _eight_differences(query: Array, values: Array, at: int) -> Any:
     return vector_at(query, at, 8) - vector_at(_LEVELS, at, 8).take(vector_at(values, at, 8).astype(np.int32))
-
-
-@intrinsic
-def _registers_hold_sixteen(_: Any) -> Any:
-    from numba import types
-
-    def emit(context: Any, *_: Any) -> Any:
-        _triple, _name, features = context.codegen().magic_tuple()
-        return context.get_constant(types.boolean, "+avx512f" in features)
-
-    return types.boolean(), emit
 
 
 class EdgeDistance(Measure):

@@ -87,6 +87,12 @@ def define_load(array: Any, start: Any = None, length: Any = None) -> Any:
     return kind(array) if length is None else kind(array, types.intp, length), emit
 
 
+def define_shuffle(source: VectorType, order: tuple[int, ...]) -> Any:
+    kind = VectorType(source.dtype, len(order))
+    lanes = [*order, *[order[-1]] * (kind.lanes - kind.length)]
+    return kind(source), lambda _, builder, __, arguments: _shuffle(builder, arguments[0], lanes)
+
+
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
     return builder.bitcast(first, ir.VectorType(context.get_data_type(kind.dtype), lanes).as_pointer())

@@ -12,6 +12,7 @@ Operands are vectors of one length and type, or a vector and a number, which tak
 Integers wrap around. `Vector` lists the operations.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -55,7 +56,7 @@ class Vector(Protocol):
         """On booleans: chooses lane by lane. Two numbers give `float32`."""
 
     def take(self, lanes: "Vector") -> "Vector":
-        """Shuffles or looks up. Lanes past the end give arbitrary values."""
+        """Looks up, quickly if both fit a register. Lanes past the end give arbitrary values."""
 
     def sum(self) -> Any:
         """Integers add up as `int32`."""
@@ -70,6 +71,33 @@ def padded(array: Array) -> Array:
     copy = np.zeros(array.nbytes + PADDING, np.uint8)[: array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
+
+
+def shuffler(lanes: Iterable[int]) -> Any:
+    """A function for kernels that gives the vector of these lanes of its argument."""
+    order = tuple(map(int, lanes))
+
+    @intrinsic
+    def shuffle(_: Any, values: Any) -> Any:
+        from vizir.kernels.vector_type import define_shuffle
+
+        return define_shuffle(values, order)
+
+    return shuffle
+
+
+@intrinsic
+def register_bytes(_: Any) -> Any:
+    """`register_bytes()`: the width of this processor's vector registers, as a constant."""
+    from numba import types
+
+    def emit(context: Any, *_: Any) -> Any:
+        features = context.codegen().magic_tuple()[2]
+        return context.get_constant(
+            types.intp, 64 if "+avx512f" in features else 32 if "+avx2" in features else 16
+        )
+
+    return types.intp(), emit
 
 
 if TYPE_CHECKING:

@@ -48,8 +48,10 @@ def demo(
         write_contact_sheet(folder / "hits.html", opened, query, hits)
     example = short_path(examples[0].path)
     warn(f"\nThe pictures most like {example}:\n")
-    print_json(hits) if as_json else print_hits(hits)
+    if as_json:
+        print_json(hits)
+    else:
+        print_hits(hits)
     warn(f"\nSee them: {(folder / 'hits.html').resolve().as_uri()}")
-    warn(
-        f"Try it:   {shlex.join([short_path(sys.argv[0]), 'search', example, '--library', library, '--parts'])}"
-    )
+    command = [short_path(sys.argv[0]), "search", example, "--library", library, "--parts"]
+    warn(f"Try it:   {shlex.join(command)}")

@@ -14,7 +14,7 @@ def describe(
     descriptors: DescriptorsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the descriptions of one picture, computed at its full size.
+    """Describe one picture, at its full size.
 
     \b
       vizir describe photo.jpg -d 'color-structure(bins=32)'

@@ -25,7 +25,7 @@ DescriptorsOption = Annotated[
         "--descriptors",
         "-d",
         metavar="NAME[=WEIGHT]",
-        help="A descriptor or scheme; repeat it for more. Parameters go in brackets: 'color-structure(bins=32)'.",
+        help="A descriptor or scheme; repeat it for more. With parameters: 'color-structure(bins=32)'.",
     ),
 ]
 MeasuresOption = Annotated[
