@@ -1,0 +1,100 @@
+"""The labelled sets, and cached libraries of them. In every set, a picture's folder is its class."""
+
+import hashlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import platformdirs
+
+import vizir
+from vizir_gateway.demo import draw_collection
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+CACHE = platformdirs.user_cache_path("vizir") / "benchmarks"
+MPEG7 = (
+    "color-layout",
+    "color-structure",
+    "scalable-color",
+    "edge-histogram",
+    "homogeneous-texture",
+    "dominant-color",
+)
+_TILE = 128
+
+
+class UnavailableError(Exception):
+    """This machine lacks something that a benchmark needs."""
+
+
+def dataset(name: str) -> Path:
+    if not (DATA / name).is_dir():
+        raise UnavailableError(f"the evaluation data is absent: {DATA / name}")
+    return DATA / name
+
+
+def corel_photos() -> list[Path]:
+    return sorted(dataset("corel1k").glob("*/*.jpg"))
+
+
+def cached(name: str, build: Callable[[Path], object]) -> Path:
+    """A folder that `build` fills once. One that was left unfinished is never used."""
+    folder, finished = CACHE / name, CACHE / f"{name}.finished"
+    if not (finished.exists() and folder.exists()):
+        finished.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        build(folder)
+        finished.touch()
+    return folder
+
+
+def descriptors_key() -> str:
+    """Changes with the name, version or parameters of any installed descriptor."""
+    identities = sorted(
+        repr((plugin.name, plugin.version, plugin.parameters))
+        for plugin in vizir.plugins()
+        if plugin.kind == "descriptor"
+    )
+    return hashlib.sha256(repr(identities).encode()).hexdigest()[:12]
+
+
+def index_all(library: vizir.Library, folder: Path) -> vizir.IndexReport:
+    """A figure would flatter if pictures were left out."""
+    report = library.index(folder)
+    if report.failed or report.skipped:
+        raise RuntimeError(f"Indexing {folder} gave {report}: {report.problems[0]}")
+    return report
+
+
+def indexed(folder: Path) -> Path:
+    """Where an up-to-date library of the folder is."""
+    place = hashlib.sha256(bytes(folder)).hexdigest()[:6]
+    location = CACHE / f"{folder.name}-{place}-{descriptors_key()}"
+    with vizir.open(location) as library:
+        index_all(library, folder)
+        library.remove_missing()
+    return location
+
+
+def brodatz_tiles() -> Path:
+    def cut(folder: Path) -> None:
+        for file in dataset("brodatz").glob("*.png"):
+            texture = cv2.imread(file, cv2.IMREAD_GRAYSCALE)
+            assert texture is not None
+            (folder / file.stem).mkdir()
+            for top in range(0, texture.shape[0], _TILE):
+                for left in range(0, texture.shape[1], _TILE):
+                    tile = texture[top : top + _TILE, left : left + _TILE]
+                    cv2.imwrite(folder / file.stem / f"{top}-{left}.png", tile)
+
+    return cached("brodatz-tiles", cut)
+
+
+def demo_collection() -> Path:
+    # Drawn anew each time, so that the figure follows changes to the drawings.
+    folder = CACHE / "demo"
+    shutil.rmtree(folder, ignore_errors=True)
+    draw_collection(folder)
+    return folder
