@@ -1,0 +1,32 @@
+# Each target installs what it needs into .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+
+# Passed in the environment and never expanded, so that any folder name arrives whole. vizir expands ~.
+override PHOTOS := $(value PHOTOS)
+export PHOTOS
+
+.PHONY: demo test lint bench
+.NOTPARALLEL:
+
+demo: .venv/installed-core
+	$(BIN)/vizir demo $(if $(PHOTOS),--photos "$$PHOTOS")
+
+test: .venv/installed-test
+	$(BIN)/pytest -n logical
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks $(BENCH)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter-out core,$*),[$*])"
+	@touch $@
