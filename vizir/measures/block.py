@@ -79,6 +79,23 @@ def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, 
     return types.void(*[types.intp] * 6), emit
 
 
+@intrinsic
+def _forbid_copies(_: Any) -> Any:
+    """Unrolled copies of a loop may round differently, and a row's distance must not depend on its position."""
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
+
+    def emit(_: Any, builder: Any, *__: Any) -> None:
+        marker = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(ir.VoidType(), []), "llvm.sideeffect"
+        )
+        # llvmlite does not list this attribute for calls.
+        set.add(builder.call(marker, []).attributes, "noduplicate")
+
+    return types.void(), emit
+
+
 @cache
 def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int) -> int:
     query_type, row_type = np.dtype(query_dtype).type, np.dtype(row_dtype).type
@@ -90,6 +107,7 @@ def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: s
         rows = array_at(rows_at, count, np.uint32)
         out = array_at(out_at, count, np.float32)
         for position in range(count):
+            _forbid_copies()
             # The processor cannot guess the next rows once the scan has dropped some.
             ahead = column_at + np.intp(rows[np.uintp(min(position + _ROWS_AHEAD, count - 1))]) * row_bytes
             for offset in range(0, row_bytes, _CACHE_LINE):

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+CALLER = """
+import logging
+from callee import step
+from vizir.plugin import kernel
+
+logging.basicConfig(level=logging.INFO)
+
+def adding(amount):
+    @kernel
+    def add(x):
+        return step(x) + amount
+    return add
+
+print(adding(1)(10), adding(2)(10))
+"""
+
+
+def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
+    def run(factor):
+        callee = f"from vizir.plugin import kernel\n@kernel\ndef step(x):\n    return x * {factor}\n"
+        (tmp_path / "callee.py").write_text(callee)
+        done = subprocess.run(
+            [sys.executable, "-B", "caller.py"], cwd=tmp_path, capture_output=True, text=True
+        )
+        return done.stdout.strip(), "Compiling" in done.stderr
+
+    (tmp_path / "caller.py").write_text(CALLER)
+
+    assert [run(2), run(2), run(3)] == [("21 22", True), ("21 22", False), ("31 32", True)]
