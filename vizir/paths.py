@@ -10,7 +10,11 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 
 def resolved(path: AnyPath) -> str:
     """The one spelling under which a library knows a place. A link to a file keeps its own name."""
-    if not isinstance(path, str | bytes | os.PathLike) or not (text := os.fsdecode(path)) or "\0" in text:
+    try:
+        text = os.fsdecode(os.fsencode(path))
+    except (TypeError, UnicodeError):
+        text = ""
+    if not text or "\0" in text:
         raise InvalidArgumentError(f"{path!r:.80} is not a path.")
     text = os.path.expanduser(text)
     if os.path.islink(text) and not os.path.isdir(text):

@@ -3,6 +3,7 @@
 import json
 import math
 import mmap
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -84,7 +85,8 @@ class Segment:
         }
         file = folder / f"{self.after}-{self.last}-{self.revision.number}-{self.revision.token}{SUFFIX}"
         with replacing(file, durable=True) as stream:
-            stream.write(json.dumps(contents).encode() + b"\n")
+            header = json.dumps(contents).encode() + b"\n"
+            stream.write(zlib.crc32(header).to_bytes(4) + header)
             for array in self._arrays():
                 stream.write(bytes(-stream.tell() % _ALIGNMENT))
                 stream.write(array.tobytes())
@@ -96,8 +98,10 @@ class Segment:
         """Raises `OSError` or `ValueError` if the file is gone or damaged."""
         with file.open("rb") as stream:
             mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        header = mapped.readline()
-        position = len(header)
+        # Kernels trust the layout that the header gives. Checking the rows too would slow every opening.
+        if int.from_bytes(mapped.read(4)) != zlib.crc32(header := mapped.readline()):
+            raise ValueError(f"{file} has a damaged header")
+        position = mapped.tell()
 
         def next_array(dtype: np.dtype[np.generic] | str, *shape: int) -> Array:
             nonlocal position
@@ -106,22 +110,16 @@ class Segment:
             position += array.nbytes
             return array
 
-        try:
-            contents = json.loads(header)
-            superseded = next_array(ID, contents["superseded"])
-            blocks = [
-                Block(
-                    next_array(ID, block["rows"]),
-                    next_array(FACTS, block["rows"]),
-                    {
-                        name: next_array(kind, block["rows"], n)
-                        for name, (kind, n) in block["columns"].items()
-                    },
-                )
-                for block in contents["blocks"]
-            ]
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"{file} has a damaged header") from error
+        contents = json.loads(header)
+        superseded = next_array(ID, contents["superseded"])
+        blocks = [
+            Block(
+                next_array(ID, block["rows"]),
+                next_array(FACTS, block["rows"]),
+                {name: next_array(kind, block["rows"], n) for name, (kind, n) in block["columns"].items()},
+            )
+            for block in contents["blocks"]
+        ]
         if position + PADDING != len(mapped):
             raise ValueError(f"{file} has the wrong length")
         return cls(*span_of(file), blocks, superseded, [None] * len(blocks), file)

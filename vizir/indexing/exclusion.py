@@ -36,18 +36,24 @@ class Rule(Record, frozen=True):
     excludes: bool
 
 
+class _Setting(Record, frozen=True):
+    rules: list[Rule]
+
+
+def rules_in(documents: Iterable[Document]) -> list[Rule]:
+    bodies = [document.body for document in documents if (document.kind, document.name) == (_KIND, _NAME)]
+    return [rule for body in bodies for rule in from_builtins(body, _Setting).rules]
+
+
 def remembered_rules(store: Store, new: Iterable[Rule]) -> list[Rule]:
     """Rules stay with their folder, so that a later scan does not let in what an earlier one kept out."""
-    bodies = [
-        document.body for document in store.documents(_KIND) if document.name == _NAME and document.body
-    ]
-    known = from_builtins(bodies[0]["rules"], list[Rule]) if bodies else []
+    known = rules_in(store.documents(_KIND))
     rules = {(rule.folder, rule.pattern): rule for rule in known}
     for rule in new:
         rules.pop((rule.folder, rule.pattern), None)
         rules[rule.folder, rule.pattern] = rule
     if (updated := list(rules.values())) != known:
-        store.write(Change(documents=[Document(_KIND, _NAME, {"rules": msgspec.to_builtins(updated)})]))
+        store.write(Change(documents=[Document(_KIND, _NAME, msgspec.to_builtins(_Setting(updated)))]))
     return updated
 
 

@@ -77,6 +77,8 @@ class IndexJob:
             self._commit()
         if not self._report.cancelled:
             self._report.missing = survey.finish()
+            for id in survey.retired:
+                self._thumbnails.drop(id)
         self._report.problems.sort(key=lambda problem: (problem.path, problem.stage))
         if self._progress:
             self._progress(self._report)

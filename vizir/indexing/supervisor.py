@@ -86,7 +86,7 @@ class Supervisor:
                 break
             except WorkerLostError as loss:
                 if loss.position is None:
-                    if (false_starts := false_starts + 1) > _FALSE_STARTS + len(self._idle):
+                    if (false_starts := false_starts + 1) > _FALSE_STARTS:
                         raise VizirError(f"Cannot start a worker process: {loss}.") from None
                 elif loss.position == WHOLE_BATCH:
                     finished += [extraction for task in left for extraction in self.extract([task])]
@@ -98,6 +98,8 @@ class Supervisor:
                         )
                     )
                 else:
+                    if any(loss.spelling in task.descriptors for task in left[: loss.position]):
+                        self._losses[loss.spelling] = 0  # It got through an earlier file of this bundle.
                     self._losses[loss.spelling] += 1
                     do_without(loss.position, loss.spelling, Trouble("failed", "", str(loss)))
         for extraction in finished:
@@ -114,10 +116,7 @@ class Supervisor:
         with self._lock:
             if self._stopped:
                 return []
-            worker = None
-            with suppress(IndexError):  # Other jobs take from the same list.
-                worker = self._idle.pop()
-            self._busy.add(worker := worker or WorkerProcess())
+            self._busy.add(worker := self._ready_worker())
         try:
             extractions = worker.extract(tasks, self._timeout)
         finally:
@@ -128,6 +127,13 @@ class Supervisor:
             for spelling in task.descriptors if extraction.item else ():
                 self._losses[spelling] = 0
         return extractions
+
+    def _ready_worker(self) -> WorkerProcess:
+        with suppress(IndexError):  # Other jobs take from the same list.
+            while (worker := self._idle.pop()).has_ended:
+                worker.close()
+            return worker
+        return WorkerProcess()
 
 
 def _bundles(tasks: Iterable[Task]) -> Iterator[list[Task]]:

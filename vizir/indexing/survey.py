@@ -24,6 +24,7 @@ class Survey:
         self._known: dict[tuple[str, str], FileRecord] = {}
         self._unseen: dict[tuple[str, str], FileRecord] = {}
         self._replacing: list[FileRecord] = []
+        self.retired: set[str] = set()  # The items that `finish` dropped, as their files were edited.
         for path in paths:
             if not os.path.lexists(path) and not files_within(store, path):
                 raise NotFoundError(f"{shown(path)}: no such file or folder")
@@ -77,7 +78,7 @@ class Survey:
                 if file != known:
                     change.files.append(file)
                     arrivals.append(file)
-            if file.replaces:
+            if file.replaces and (file.item or file is not known):
                 self._replacing.append(file)
         change.files += self._departures(arrivals)
         return files
@@ -85,7 +86,7 @@ class Survey:
     def finish(self) -> int:
         """Records which files are gone, moved or rewritten, and returns the number that are missing."""
         change = Change()
-        gone = [file for file in self._unseen.values() if not file.item or not os.path.exists(file.path)]
+        gone = [file for file in self._unseen.values() if not file.item or not os.path.isfile(file.path)]
         gone_places = {(file.root, file.relative) for file in gone}
         others = self._store.files_of(list({file.item for file in gone if file.item}))
         elsewhere = {
@@ -110,7 +111,7 @@ class Survey:
             for file in others
             if not file.missing
             and (file.root, file.relative) not in self._known
-            and not os.path.exists(file.path)
+            and not os.path.isfile(file.path)
         ]
 
     def _is_offline(self, file: FileRecord) -> bool:
@@ -123,15 +124,17 @@ class Survey:
     def _retire_replaced(self, change: Change) -> None:
         """An edited file hands its labels to its new item. The old one goes, unless a file still holds it."""
         old_ids = list({file.replaces for file in self._replacing if file.replaces})
-        retired = set(old_ids) - {file.item for file in self._store.files_of(old_ids)}
+        self.retired = set(old_ids) - {file.item for file in self._store.files_of(old_ids)}
         heirs: dict[str, list[str]] = {}
         for file in self._replacing:
+            if not file.item:
+                continue  # Perhaps half saved: it inherits once it is a picture again.
             change.files.append(replace(file, replaces=None))
-            if file.item and file.replaces and file.replaces in retired:
+            if file.replaces and file.replaces in self.retired:
                 heirs.setdefault(file.replaces, []).append(file.item)
         for label in self._store.labels_of(list(heirs)):
             change.labels += [Label(label.kind, label.name, heir) for heir in heirs[label.item]]
-        change.dropped_items += retired
+        change.dropped_items += self.retired
 
 
 def _is_settled(known: FileRecord, sighted: FileRecord) -> bool:

@@ -1,4 +1,4 @@
-"""An extraction process: `python -m vizir.indexing.worker CONNECTION STEP_FILE`."""
+"""An extraction process: `python -m vizir.indexing.worker CONNECTION STEP_FILE PARENT`."""
 
 import itertools
 import logging
@@ -56,7 +56,8 @@ def _exit_with_parent(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    # The parent names itself, since it may be gone before this line runs.
+    threading.Thread(target=_exit_with_parent, args=(int(sys.argv[3]),), daemon=True).start()
     try:
         serve(Connection(int(sys.argv[1])), mmap.mmap(int(sys.argv[2]), STEP.size))
     except (EOFError, ConnectionError):

@@ -38,7 +38,7 @@ class WorkerProcess:
         inherited = far_end.fileno(), self._step.fileno()
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "vizir.indexing.worker", *map(str, inherited)],
+                [sys.executable, "-P", "-m", "vizir.indexing.worker", *map(str, (*inherited, os.getpid()))],
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # A plugin's prints must not mix with the caller's JSON.
                 pass_fds=inherited,
@@ -65,6 +65,10 @@ class WorkerProcess:
         raise WorkerLostError(
             reason, None if stage == WAITING else position, spellings[stage] if stage > DECODING else None
         )
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def kill(self) -> None:
         self._process.kill()

@@ -49,9 +49,9 @@ def write_export(file: Path, parts: Iterable[Part]) -> None:
 
 
 def read_export(file: Path) -> Iterator[Part]:
-    if not file.is_file():
-        raise NotFoundError(f"{shown(file)}: no such file")
     try:
+        if not file.is_file():
+            raise NotFoundError(f"{shown(file)}: no such file")
         with gzip.open(file) as stream:
             version = _version(stream)
             if version is None:
@@ -59,7 +59,7 @@ def read_export(file: Path) -> Iterator[Part]:
             if version > VERSION:
                 raise StoreError(f"{shown(file)} has export format {version}. Upgrade VizIR to import it.")
             yield from _parts(stream, file)
-    except PermissionError as error:
+    except OSError as error:
         raise StoreError(f"Cannot read {shown(file)}: {error.strerror}.") from error
 
 

@@ -34,6 +34,7 @@ _FILES = """SELECT path, relative, size, modified, item, trouble, missing, repla
     FROM files JOIN roots ON root = number"""
 _LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
 _DUMP_BATCH = 500
+_DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
 
 
 class SqliteStore(Store):
@@ -138,12 +139,13 @@ class SqliteStore(Store):
     def dump(self) -> Iterator[Change]:
         with self._database.transaction() as connection:
 
-            def batches(sql: str) -> Iterator[list[Any]]:
+            def batches(sql: str, size: int = _DUMP_BATCH) -> Iterator[list[Any]]:
                 cursor = connection.execute(sql)
-                return iter(lambda: cursor.fetchmany(_DUMP_BATCH), [])
+                return iter(lambda: cursor.fetchmany(size), [])
 
             yield Change(descriptors=read_descriptors(connection))
-            for rows in batches(_ITEMS):
+            has_payloads = connection.execute("SELECT 1 FROM payloads LIMIT 1").fetchone()
+            for rows in batches(_ITEMS, _DUMP_BATCH_WITH_PAYLOADS if has_payloads else _DUMP_BATCH):
                 yield Change(items=self._item_records(rows, connection))
             for rows in batches("SELECT item, body FROM troubles"):
                 yield Change(troubles=_trouble_records(rows))
