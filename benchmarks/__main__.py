@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import traceback
 from importlib import import_module
 
 from benchmarks.support.datasets import CACHE, UnavailableError
@@ -33,6 +34,9 @@ def main() -> int:
                 rows.append(row)
         except UnavailableError as error:
             print(f"Not measured in full: {error}", file=sys.stderr)
+            complete = False
+        except Exception:
+            traceback.print_exc()  # The other subjects' figures are still worth having.
             complete = False
     print_table(rows)
     return 1 if any(row.missed for row in rows) else 0 if complete else 2

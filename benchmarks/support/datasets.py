@@ -1,5 +1,6 @@
 """The labelled sets, and cached libraries of them. In every set, a picture's folder is its class."""
 
+import fcntl
 import hashlib
 import shutil
 from collections.abc import Callable
@@ -41,12 +42,15 @@ def corel_photos() -> list[Path]:
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """A folder that `build` fills once. One that was left unfinished is never used."""
     folder, finished = CACHE / name, CACHE / f"{name}.finished"
-    if not (finished.exists() and folder.exists()):
-        finished.unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        build(folder)
-        finished.touch()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Another run may be building it.
+        if not (finished.exists() and folder.exists()):
+            finished.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            finished.touch()
     return folder
 
 
