@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, stack_array, vector, vector_at
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, shuffler, vector, vector_at
 
 Coefficients = Literal[3, 6, 10, 15, 21, 28, 64]
 
@@ -118,19 +118,18 @@ class XmLayoutDistance(LayoutDistance):
 
 @cache
 def _distance_kernel(leading: tuple[tuple[int, ...], ...], luma: int, chroma: int) -> Kernel:
-    weights = np.ones(luma + 2 * chroma, np.int16)
-    weights[np.add.outer([0, luma, luma + chroma], range(3))] = leading
-    length = weights.size
+    # Every fourth lane belongs to the same plane, so one fold adds up all three. Spare lanes weigh nothing.
+    sources, weights = np.zeros((2, max(luma, chroma), 4), np.int16)
+    for plane, (first, count) in enumerate([(0, luma), (luma, chroma), (luma + chroma, chroma)]):
+        sources[:count, plane] = range(first, first + count)
+        weights[:count, plane] = [*leading[plane], *[1] * (count - 3)]
+    interleaved, weights, lanes = shuffler(sources.ravel()), weights.ravel(), weights.size
 
     @kernel(inline=True)
     def layout_distance(query: Array, row: Array) -> Any:
-        terms, planes = stack_array(length, np.int16), stack_array(3, np.int32)
-        difference = vector(query).astype(np.int16) - vector(row).astype(np.int16)
-        (difference * difference * vector_at(weights, 0, length)).store(terms, 0)
-        planes[0] = vector_at(terms, 0, luma).sum()
-        planes[1] = vector_at(terms, luma, chroma).sum()
-        planes[2] = vector_at(terms, luma + chroma, chroma).sum()
-        return vector_at(planes, 0, 3).astype(np.float32).sqrt().sum()
+        difference = interleaved(vector(query)).astype(np.int16) - interleaved(vector(row)).astype(np.int16)
+        terms = difference * difference * vector_at(weights, 0, lanes)
+        return terms.astype(np.int32).fold(4).astype(np.float32).sqrt().sum()
 
     return layout_distance
 

@@ -144,7 +144,9 @@ def _register(key: Any, operation: Operation) -> None:
         return defined and defined[1](context, builder, *arguments)
 
     lookup = f"vector.{key}" if isinstance(key, str) else key
-    template = type(f"Vector_{key}", (AbstractTemplate,), {"key": lookup, "generic": generic})
+    template = type(
+        f"Vector_{key}", (AbstractTemplate,), {"key": lookup, "generic": generic, "prefer_literal": True}
+    )
     _lowering.lower(lookup, VectorType, types.VarArg(types.Any))(lower)
     if isinstance(key, str):
         _methods[key] = template
@@ -224,6 +226,15 @@ def _where(condition: VectorType, *choices: Any) -> Any:
     return kind, emit
 
 
+def _compress(kind: VectorType, keep: VectorType) -> Any:
+    def emit(_: Any, builder: Any, values: Any, kept: Any) -> Any:
+        return _llvm(
+            builder, "experimental.vector.compress", values.type, values, kept, values.type(ir.Undefined)
+        )
+
+    return kind, emit
+
+
 def _take(table: VectorType, lanes: VectorType) -> Any:
     kind = lanes.of(table.dtype)
 
@@ -263,12 +274,19 @@ def _register_sized(builder: Any, value: Any, most: int) -> list[Any]:
     return pieces
 
 
+def _count(kind: VectorType) -> Any:
+    def emit(_: Any, builder: Any, value: Any) -> Any:
+        bits = builder.bitcast(_shuffle(builder, value, range(kind.length)), ir.IntType(kind.length))
+        return builder.zext(builder.ctpop(bits), ir.IntType(64))
+
+    return (types.intp, emit) if kind.dtype == types.boolean and kind.length <= 64 else None
+
+
 def _sum(kind: VectorType) -> Any:
     total = kind if kind.is_float else kind.of(types.int32)
 
     def emit(context: Any, builder: Any, value: Any) -> Any:
-        used = ir.VectorType(ir.IntType(1), kind.lanes)([lane < kind.length for lane in range(kind.lanes)])
-        value = builder.select(used, value, value.type(None))
+        value = _spare_lanes_zeroed(builder, kind, value)
         if kind.is_float:
             folded = reduce(builder.fadd, _register_sized(builder, value, 16))
             zero = folded.type.element(-0.0)
@@ -279,6 +297,27 @@ def _sum(kind: VectorType) -> Any:
         return reduce(builder.add, (_llvm(builder, "vector.reduce.add", _INT32, piece) for piece in pieces))
 
     return total.dtype, emit
+
+
+def _fold(kind: VectorType, width: Any) -> Any:
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    folded = VectorType(kind.dtype, width.literal_value)
+
+    def emit(_: Any, builder: Any, value: Any, __: Any) -> Any:
+        add = builder.fadd if kind.is_float else builder.add
+        value = _spare_lanes_zeroed(builder, kind, value)
+        value = reduce(add, _register_sized(builder, value, 16))
+        while value.type.count > folded.lanes:
+            value = add(*_register_sized(builder, value, value.type.count // 2))
+        return value
+
+    return (folded, emit) if folded.length == folded.lanes <= min(16, kind.lanes) else None
+
+
+def _spare_lanes_zeroed(builder: Any, kind: VectorType, value: Any) -> Any:
+    used = ir.VectorType(ir.IntType(1), kind.lanes)([lane < kind.length for lane in range(kind.lanes)])
+    return builder.select(used, value, value.type(None))
 
 
 def _extreme(which: str) -> Operation:
@@ -317,8 +356,11 @@ _OPERATIONS: dict[Any, Operation] = {
     "astype": _astype,
     "reinterpret": _reinterpret,
     "where": _where,
+    "compress": _compress,
     "take": _take,
     "store": _store,
+    "count": _count,
+    "fold": _fold,
     "sum": _sum,
     "max": _extreme("max"),
     "min": _extreme("min"),

@@ -55,11 +55,20 @@ class Vector(Protocol):
     def where(self, if_true: "Vector | float", if_false: "Vector | float") -> "Vector":
         """On booleans: chooses lane by lane. Two numbers give `float32`."""
 
+    def compress(self, keep: "Vector") -> "Vector":
+        """The lanes to keep, moved to the front. The rest are arbitrary."""
+
+    def count(self) -> int:
+        """On up to 64 booleans: how many are true."""
+
     def take(self, lanes: "Vector") -> "Vector":
         """Looks up, quickly if both fit a register. Lanes past the end give arbitrary values."""
 
     def sum(self) -> Any:
         """Integers add up as `int32`."""
+
+    def fold(self, width: int) -> "Vector":
+        """Lane i of `width` lanes (2, 4, 8 or 16) is the sum of the lanes i, i + width and so on."""
 
     def max(self) -> Any: ...
     def min(self) -> Any: ...

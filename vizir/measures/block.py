@@ -17,7 +17,7 @@ from vizir.measures.contract import Measure
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 _CACHE_LINE = 64
-_ROWS_AHEAD = 24
+_BYTES_AHEAD = 4096
 _TIMED_ROWS = 4096
 _BYTES_A_NANOSECOND = 25
 
@@ -100,22 +100,34 @@ def _forbid_copies(_: Any) -> Any:
 def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int) -> int:
     query_type, row_type = np.dtype(query_dtype).type, np.dtype(row_dtype).type
     row_bytes = row_length * np.dtype(row_type).itemsize
+    rows_ahead = max(4, _BYTES_AHEAD // max(row_bytes, _CACHE_LINE))
 
     @kernel(reorder=True)
     def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
         query = row_at(query_at, query_length, query_type)
         rows = array_at(rows_at, count, np.uint32)
         out = array_at(out_at, count, np.float32)
+        # The processor cannot guess the next rows once the scan has dropped some.
+        for position in range(min(rows_ahead, count)):
+            _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
         for position in range(count):
             _forbid_copies()
-            # The processor cannot guess the next rows once the scan has dropped some.
-            ahead = column_at + np.intp(rows[np.uintp(min(position + _ROWS_AHEAD, count - 1))]) * row_bytes
-            for offset in range(0, row_bytes, _CACHE_LINE):
-                prefetch(ahead + offset)
+            if position + rows_ahead < count:
+                _prefetch_row(
+                    column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes
+                )
             row = row_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
             out[position] = distance(query, row)
 
     return block_distances.address(_SIGNATURE)
+
+
+@kernel(inline=True)
+def _prefetch_row(address: int, size: int) -> None:
+    for offset in range(0, size, _CACHE_LINE):
+        prefetch(address + offset)
+    if size % _CACHE_LINE and size > _CACHE_LINE // 2:
+        prefetch(address + size - 1)
 
 
 @kernel

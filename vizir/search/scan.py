@@ -9,12 +9,14 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.kernels.jit import kernel
 from vizir.kernels.memory import array_at
+from vizir.kernels.vectors import vector_at
 from vizir.measures.block import call_block_kernel
 
 WHOLE = 2**30
 # A `column` of 0 stands for a descriptor that the rows lack, and costs the term's full weight.
 TERM = np.dtype([("kernel", "i8"), ("query", "i8"), ("column", "i8"), ("typical", "f4"), ("weight", "f4")])
-_CHUNK = 2048
+_CHUNK = 4096
+_LANES = 16
 _ROW_BITS = 2**31 - 1
 _FARTHEST = np.float32(1e30)
 
@@ -95,17 +97,18 @@ def _add_term(term: Array, rows: Array, count: int, raw: Array, scores: Array) -
 
 @kernel(inline=True)
 def _drop_hopeless(rows: Array, scores: Array, count: int, limit: int) -> int:
-    hopeful = np.int32(0)
-    for position in range(count):
-        hopeful = np.int32(hopeful + (scores[position] <= limit))
-    if hopeful == 0 or hopeful == count:
-        return int(hopeful)
-    kept = np.uintp(0)
-    for position in range(count):
-        row, score = rows[position], scores[position]
-        rows[kept], scores[kept] = row, score
-        kept += np.uintp(score <= limit)
-    return int(hopeful)
+    kept, whole = 0, count - count % _LANES
+    for position in range(0, whole, _LANES):
+        some_rows, some_scores = vector_at(rows, position, _LANES), vector_at(scores, position, _LANES)
+        hopeful = some_scores <= limit
+        some_rows.compress(hopeful).store(rows, kept)
+        some_scores.compress(hopeful).store(scores, kept)
+        kept += hopeful.count()
+    for position in range(whole, count):
+        score = scores[position]
+        rows[kept], scores[kept] = rows[position], score
+        kept += score <= limit
+    return kept
 
 
 @kernel(inline=True)
