@@ -11,6 +11,7 @@ import time
 from multiprocessing.connection import Connection
 
 from vizir.indexing.extracting import extract
+from vizir.startup import spare_the_collector
 
 # A counter, the task's position, and the descriptor's position in the request or one of the values below.
 # It lies in shared memory, which outlives a crash and costs no message.
@@ -56,6 +57,7 @@ def _exit_with_parent(parent: int) -> None:
 
 
 if __name__ == "__main__":
+    spare_the_collector()
     # The parent names itself, since it may be gone before this line runs.
     threading.Thread(target=_exit_with_parent, args=(int(sys.argv[3]),), daemon=True).start()
     try:

@@ -17,7 +17,7 @@ from vizir.measures.contract import Measure
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 _CACHE_LINE = 64
-_BYTES_AHEAD = 4096
+_BYTES_AHEAD = 6144
 _TIMED_ROWS = 4096
 _BYTES_A_NANOSECOND = 25
 
@@ -112,7 +112,7 @@ def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: s
             _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
         for position in range(count):
             _forbid_copies()
-            if position + rows_ahead < count:
+            if row_bytes > _CACHE_LINE // 4 and position + rows_ahead < count:
                 _prefetch_row(
                     column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes
                 )

@@ -31,13 +31,15 @@ BUILT_IN = {
         {
             "color-structure": 3,
             "color-layout": 1.5,
-            "scalable-color": 1,
+            "scalable-color": 1.5,
             "dominant-color": 0.5,
-            "edge-histogram": 3,
-            "homogeneous-texture": 1,
+            "edge-histogram": 2,
+            "homogeneous-texture": 1.5,
         }
     ),
-    "color": Scheme({"color-structure": 3, "color-layout": 1.5, "scalable-color": 1, "dominant-color": 0.5}),
+    "color": Scheme(
+        {"color-structure": 3, "color-layout": 1.5, "scalable-color": 1.5, "dominant-color": 0.5}
+    ),
     "texture": Scheme({"homogeneous-texture": 3, "edge-histogram": 1}),
 }
 

@@ -2,10 +2,13 @@
 
 import os
 
+from vizir.startup import spare_the_collector
+
 
 def main() -> None:
     # Nothing here multiplies large matrices, and OpenBLAS's idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    spare_the_collector()
 
     from vizir_gateway.cli.app import run
 
