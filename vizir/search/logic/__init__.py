@@ -1,0 +1,1 @@
+"""Logical Retrieval: and, or and not over intervals of distance."""
