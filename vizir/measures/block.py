@@ -1,69 +1,19 @@
 """Turns a measure's row kernel into the block kernel that every scan calls."""
 
-import timeit
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.descriptors.contract import Descriptor
-from vizir.errors import PluginError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import array_at, prefetch
-from vizir.kernels.vectors import padded, row_at
-from vizir.measures.contract import Measure
+from vizir.kernels.vectors import row_at
 
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 _CACHE_LINE = 64
 _BYTES_AHEAD = 6144
-_TIMED_ROWS = 4096
-_BYTES_A_NANOSECOND = 25
-
-
-class BoundMeasure:
-    """A measure on one descriptor, compiled for its row length and type."""
-
-    def __init__(self, measure: Measure, descriptor: Descriptor) -> None:
-        self.measure = measure
-        self.descriptor = descriptor
-        self._cost = 0.0
-        try:
-            self.typical = float(measure.typical(descriptor))
-            query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
-            self.address = _compile(
-                measure.kernel(descriptor),
-                query.dtype.name,
-                query.size,
-                np.dtype(descriptor.dtype).name,
-                descriptor.length,
-            )
-        except Exception as error:
-            raise PluginError(f"The measure {measure.label} fails on {descriptor.label}: {error}") from error
-        if not 0 < self.typical < np.inf:
-            raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
-
-    def prepare(self, values: Array) -> Array:
-        return padded(self.measure.prepare(self.descriptor, values))
-
-    def distances(self, values: Array, column: Array) -> Array:
-        """Unscaled distances from one row of values to every row of a column."""
-        query = self.prepare(values)
-        column = padded(np.asarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length))
-        distances = np.empty(len(column), np.float32)
-        _measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
-        return distances
-
-    def cost(self, column: Array) -> float:
-        """Nanoseconds a row, measured once on rows of `column`, and no less than reading them takes."""
-        if not self._cost:
-            sample = padded(column[:_TIMED_ROWS])
-            query, out = self.prepare(sample[0]), np.empty(len(sample), np.float32)
-            arguments = self.address, query.ctypes.data, sample.ctypes.data, sample.strides[0], out
-            seconds = min(timeit.repeat(lambda: _measure_all(*arguments), number=1, repeat=3))
-            self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
-        return self._cost
 
 
 @intrinsic
@@ -97,7 +47,9 @@ def _forbid_copies(_: Any) -> Any:
 
 
 @cache
-def _compile(distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int) -> int:
+def compile_block(
+    distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int
+) -> int:
     query_type, row_type = np.dtype(query_dtype).type, np.dtype(row_dtype).type
     row_bytes = row_length * np.dtype(row_type).itemsize
     rows_ahead = max(4, _BYTES_AHEAD // max(row_bytes, _CACHE_LINE))
@@ -131,7 +83,7 @@ def _prefetch_row(address: int, size: int) -> None:
 
 
 @kernel
-def _measure_all(address: int, query_at: int, column_at: int, row_bytes: int, out: Array) -> None:
+def measure_all(address: int, query_at: int, column_at: int, row_bytes: int, out: Array) -> None:
     rows = np.empty(4096, np.uint32)
     for row in range(rows.size):
         rows[row] = row

@@ -1,6 +1,8 @@
 """The contract of a distance measure."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 from vizir.arrays import Array
 from vizir.kernels.jit import Kernel
@@ -8,10 +10,13 @@ from vizir.parameters import Parameterised
 
 if TYPE_CHECKING:
     from vizir.descriptors.contract import Descriptor
+    from vizir.measures.calibration import Calibration
 
 
 class Measure(Parameterised):
     """A distance between rows of one descriptor. Annotated attributes are its parameters."""
+
+    needs_calibration: ClassVar[bool] = False
 
     def prepare(self, descriptor: "Descriptor", values: Array) -> Array:
         """Do the work that depends on the example alone. Returns the flat `query` that the kernel gets.
@@ -19,6 +24,13 @@ class Measure(Parameterised):
         Its length and type must not depend on `values`.
         """
         return values
+
+    def preparer(self, descriptor: "Descriptor", calibration: "Calibration") -> Callable[[Array], Array]:
+        """Override this in place of `prepare`, and set `needs_calibration`, to use a collection's statistics.
+
+        They must reach the kernel through the query alone.
+        """
+        return partial(self.prepare, descriptor)
 
     def kernel(self, descriptor: "Descriptor") -> Kernel:
         """A kernel `(query, row) -> float` that is never negative and never NaN.

@@ -8,7 +8,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.columns.block import ID, Block
 from vizir.descriptors.catalogue import identity
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir.search.scan import TERM, WHOLE, best_rows, split_keys, term_shares
 from vizir.search.selection import Selection
 from vizir.threads import in_parallel

@@ -9,7 +9,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.descriptors.stored import stored_form
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir.measures.calibration import Calibration
 from vizir.search.plan import WHOLE, Dimension, Ranking, Score, WeightedSum
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir.plugin import Picture
 from vizir_mpeg7.color_layout import ColorLayout
 from vizir_mpeg7.color_structure import ColorStructure

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir.plugin import Picture
 from vizir_mpeg7.dominant_color import DominantColor
 

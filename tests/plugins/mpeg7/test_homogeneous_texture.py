@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir_mpeg7 import tables
 from vizir_mpeg7.homogeneous_texture import HomogeneousTexture, homogeneous_texture
 

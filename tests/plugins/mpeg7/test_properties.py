@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from vizir.measures.block import BoundMeasure
+from vizir.measures.bound import BoundMeasure
 from vizir.plugin import Picture
 from vizir_mpeg7.color_layout import ColorLayout
 from vizir_mpeg7.color_structure import ColorStructure

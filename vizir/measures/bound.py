@@ -1,0 +1,67 @@
+"""A measure joined to a descriptor, ready to scan."""
+
+import timeit
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.descriptors.contract import Descriptor
+from vizir.errors import PluginError
+from vizir.kernels.vectors import padded
+from vizir.measures.block import compile_block, measure_all
+from vizir.measures.calibration import Calibration
+from vizir.measures.contract import Measure
+
+_TIMED_ROWS = 4096
+_BYTES_A_NANOSECOND = 25
+
+
+class BoundMeasure:
+    """A measure on one descriptor, compiled for its row length and type.
+
+    The calibration changes what `prepare` returns and nothing else.
+    """
+
+    def __init__(
+        self, measure: Measure, descriptor: Descriptor, calibration: Calibration | None = None
+    ) -> None:
+        self.measure = measure
+        self.descriptor = descriptor
+        self._cost = 0.0
+        try:
+            self._prepare = measure.preparer(descriptor, calibration or Calibration.neutral(descriptor))
+            self.typical = float(measure.typical(descriptor))
+            query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
+            self.query_bytes = query.nbytes
+            self.address = compile_block(
+                measure.kernel(descriptor),
+                query.dtype.name,
+                query.size,
+                np.dtype(descriptor.dtype).name,
+                descriptor.length,
+            )
+        except Exception as error:
+            raise PluginError(f"The measure {measure.label} fails on {descriptor.label}: {error}") from error
+        if not 0 < self.typical < np.inf:
+            raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
+
+    def prepare(self, values: Array) -> Array:
+        return padded(self._prepare(values))
+
+    def distances(self, values: Array, column: Array) -> Array:
+        """Unscaled distances from one row of values to every row of a column."""
+        query = self.prepare(values)
+        column = padded(np.asarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length))
+        distances = np.empty(len(column), np.float32)
+        measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
+        return distances
+
+    def cost(self, column: Array) -> float:
+        """Nanoseconds a row, measured once on rows of `column`, and no less than reading them takes."""
+        if not self._cost:
+            sample = padded(column[:_TIMED_ROWS])
+            query, out = self.prepare(sample[0]), np.empty(len(sample), np.float32)
+            arguments = self.address, query.ctypes.data, sample.ctypes.data, sample.strides[0], out
+            seconds = min(timeit.repeat(lambda: measure_all(*arguments), number=1, repeat=3))
+            self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
+        return self._cost
