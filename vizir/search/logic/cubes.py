@@ -63,7 +63,8 @@ def cubes_around(axes: Sequence[Axis], coordinates: Array) -> Expression:
     """One cube from the origin to each row of coordinates, but none that lies inside another.
 
     Whatever lies in a hit's cube merges to a distance no greater than the hit's. So the cubes hold a merged
-    result and nothing else, but for ties with its last hit. (Eidenberger, Visual Information Retrieval, 2004.)
+    result and nothing else, but for ties with its last hit.
+    Source: Eidenberger, Visual Information Retrieval, 2004.
     """
     points = np.asarray(coordinates, np.float32).reshape(len(coordinates), len(axes))
     points = points[np.lexsort(points.T)]  # No row lies inside the cube of an earlier, different one.

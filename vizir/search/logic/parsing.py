@@ -164,6 +164,7 @@ class _Parser:
         before = "..." * (start > 0) + self.text[start:place]
         line = before + self.text[place:end] + "..." * (end < len(self.text))
         shown = "".join(letter if letter.isprintable() else " " for letter in line)
+        caret = " " * len(before) + "^"
         raise InvalidArgumentError(
-            f"Cannot read the condition at character {place + 1}. {problem}\n  {shown}\n  {' ' * len(before)}^"
+            f"Cannot read the condition at character {place + 1}. {problem}\n  {shown}\n  {caret}"
         ) from None
