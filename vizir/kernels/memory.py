@@ -8,7 +8,9 @@ from vizir.kernels.jit import intrinsic
 def flat_array(context: Any, builder: Any, array_type: Any, data: Any, length: Any) -> Any:
     from numba import types
 
-    item_size = context.get_constant(types.intp, array_type.dtype.bitwidth // 8)
+    item_size = context.get_constant(
+        types.intp, context.get_abi_sizeof(context.get_data_type(array_type.dtype))
+    )
     array = context.make_array(array_type)(context, builder)
     context.populate_array(
         array, data=data, shape=[length], strides=[item_size], itemsize=item_size, meminfo=None

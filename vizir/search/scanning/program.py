@@ -1,0 +1,155 @@
+"""Turns a scan into stages that can be taken in any order, and those into steps for the kernels."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vizir.columns.block import ID, id_array
+from vizir.errors import InvalidArgumentError
+from vizir.search.plan import WHOLE, AllOf, AnyOf, Condition, KernelSum, Scan, WeightedSum
+from vizir.search.scanning import steps
+from vizir.search.scanning.axes import Axes
+from vizir.search.scanning.conditions import FREE, Cube, bounding_cube, checked, conjuncts, tests_of
+
+_NO_AXIS = (0, 0, 0, 0.0)
+_ROUNDING = 1e-5  # More than float32 can add to a score, as a fraction of 1.
+_LARGEST_GAMMA = 1e30
+
+
+class Term(NamedTuple):
+    """Adds a dimension's share to the score, and drops the rows outside its bounds."""
+
+    dimension: int
+    weight: float
+    bounds: tuple[float, float] = FREE
+
+
+class Group(NamedTuple):
+    """Adds the share of one example of a kernel sum."""
+
+    sum: WeightedSum
+    coefficient: float
+
+
+Stage = Term | Group
+
+
+class Program:
+    """One scan on its way through the blocks. A planner may reorder `stages` before `assemble`."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.axes = Axes(scan.dimensions)
+        _check(scan)
+        self.pinned = id_array(scan.pinned)
+        self.exponential = isinstance(scan.score, WeightedSum) and scan.score.exponential
+        self.limit = steps.NO_LIMIT if scan.limit is None else min(max(scan.limit, -1), steps.NO_LIMIT)
+        self.undecided: Condition | None = None
+        cube: Cube = {}
+        if scan.condition is not None:
+            self.undecided = condition = checked(scan.condition, len(self.axes))
+            if scan.shortcuts:
+                cube = self._bounded(condition)
+        self.stages = self._stages(cube)
+
+    def _bounded(self, condition: Condition) -> Cube:
+        """Leaves only the disjunctions to be tested, and lowers the limit to what the condition allows."""
+        choices = tuple(part for part in conjuncts(condition) if isinstance(part, AnyOf))
+        self.undecided = AllOf(choices) if choices else None
+        if isinstance(score := self.scan.score, WeightedSum):
+            for choice in choices:
+                corners = [_highest_score(score, bounding_cube(part)) for part in choice.parts]
+                self.limit = min(self.limit, max(corners, default=-1))
+        return bounding_cube(condition)
+
+    def _stages(self, cube: Cube) -> list[Stage]:
+        score = self.scan.score
+        weights = score.weights if isinstance(score, WeightedSum) else {}
+        groups = []
+        if isinstance(score, KernelSum):
+            groups = [Group(*pair) for pair in zip(score.groups, score.coefficients, strict=True) if pair[1]]
+        if self.scan.shortcuts:
+            measured = {*cube, *(dimension for dimension, weight in weights.items() if weight)}
+        else:
+            measured = set(range(len(self.axes))).difference(*(group.sum.weights for group in groups))
+        return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in sorted(measured)), *groups]
+
+    def assemble(self) -> None:
+        """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
+        entries, prunes = self.axes.entries, self.scan.shortcuts
+        rows: list[tuple[Any, ...]] = []
+        self.spans: list[tuple[int, int]] = []
+        for stage in self.stages:
+            first = len(rows)
+            if isinstance(stage, Term):
+                add = steps.adding(self.exponential)
+                rows.append(
+                    (*entries[stage.dimension], stage.weight * WHOLE, *stage.bounds, 0, prunes, add, 0, 0)
+                )
+            elif isinstance(score := self.scan.score, KernelSum):
+                gather = steps.gathering(stage.sum.exponential)
+                for dimension, weight in stage.sum.weights.items():
+                    if weight or not prunes:
+                        rows.append((*entries[dimension], weight * WHOLE, *FREE, 0, False, gather, 0, 0))
+                rows.append(
+                    (*_NO_AXIS, stage.coefficient * WHOLE, *FREE, score.gamma, prunes, steps.closing(), 0, 0)
+                )
+            self.spans.append((first, len(rows) - 1))
+        if self.undecided is not None and entries and (tests := tests_of(self.undecided)):
+            slots: dict[int, int] = {}
+            self._tests = np.array(
+                [
+                    (
+                        *entries[at.dimension],
+                        at.low,
+                        at.high,
+                        slots.setdefault(at.dimension, len(slots)),
+                        *onward,
+                    )
+                    for at, *onward in tests
+                ],
+                steps.TEST,
+            )
+            self.spans.append((len(rows), len(rows)))
+            rows.append(
+                (0, 0, len(slots), 0, 0, *FREE, 0, True, steps.testing(), self._tests.ctypes.data, len(tests))
+            )
+        if not rows:  # Every score is 0, and still has to be held against the limit.
+            rows.append((*_NO_AXIS, 0, *FREE, 0, True, steps.adding(False), 0, 0))
+        self.steps = np.array(rows, steps.STEP)
+        if not prunes:
+            self.steps["prunes"][-1] = True
+        self.steps_at = self.steps.ctypes.data
+
+
+def _highest_score(score: WeightedSum, cube: Cube) -> int:
+    total = 0.0
+    for dimension, weight in score.weights.items():
+        high = min(cube.get(dimension, FREE)[1], 1)
+        total += weight * max(math.expm1(-high) / math.expm1(-1) if score.exponential else high, 0)
+    return int((total + _ROUNDING) * WHOLE) + len(score.weights)
+
+
+def _check(scan: Scan) -> None:
+    score = scan.score
+    for merge in score.groups if isinstance(score, KernelSum) else (score,):
+        if merge.weights and not 0 <= min(merge.weights) <= max(merge.weights) < len(scan.dimensions):
+            raise InvalidArgumentError("A score names a dimension that its scan does not have.")
+        if min(merge.weights.values(), default=0) < 0 or not sum(merge.weights.values()) <= 1 + _ROUNDING:
+            raise InvalidArgumentError("The weights of a score cannot be negative or sum to more than 1.")
+    if isinstance(score, KernelSum):
+        if (
+            len(score.groups) != len(score.coefficients)
+            or not sum(map(abs, score.coefficients)) <= 1 + _ROUNDING
+        ):
+            raise InvalidArgumentError(
+                "Each group needs a coefficient, and their magnitudes sum to at most 1."
+            )
+        if not 0 <= score.gamma <= _LARGEST_GAMMA:
+            raise InvalidArgumentError(f"gamma cannot be {score.gamma}.")
+    if scan.count < 0:
+        raise InvalidArgumentError("A scan cannot ask for a negative number of rows.")
+    for id in scan.pinned:
+        if len(id) != 2 * ID.itemsize or id.strip("0123456789abcdef"):
+            raise InvalidArgumentError(f"{id!r:.80} is not an id.")

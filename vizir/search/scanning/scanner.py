@@ -1,0 +1,160 @@
+"""The scanner of the columns on this machine."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.columns.block import ID, Block, id_list
+from vizir.columns.cache import ColumnCache, Snapshot
+from vizir.search.plan import Ranking, Scan
+from vizir.search.scanning.axes import Columns
+from vizir.search.scanning.planner import explained, plan
+from vizir.search.scanning.program import Program
+from vizir.search.scanning.rankings import merge_rankings
+from vizir.search.scanning.selection import count, select
+from vizir.search.scanning.steps import CHUNK
+from vizir.search.scanning.sweep import ROW_BITS, TASK, sweep
+from vizir.search.where import Where
+from vizir.store.interface import Store
+from vizir.threads import in_parallel
+
+__all__ = ["ColumnScanner", "merge_rankings"]
+
+_LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
+_SCANS_A_PASS = 128  # Each may hold a mask of every row.
+_SHARED_CHUNK = 1024  # Rows that stay in the cache while several steps read them.
+
+
+class ColumnScanner:
+    def __init__(self, store: Store, columns: ColumnCache) -> None:
+        self._store = store
+        self._columns = columns
+        self._view: _View | None = None
+
+    def scan(self, scans: list[Scan]) -> list[Ranking]:
+        """Scans that come together share one pass over the columns."""
+        view = self._current()
+        return [
+            ranking
+            for first in range(0, len(scans), _SCANS_A_PASS)
+            for ranking in _one_pass(view, scans[first : first + _SCANS_A_PASS])
+        ]
+
+    def ids(self, where: Where, page: slice) -> list[str]:
+        """The ids that pass a filter, in order."""
+        chosen = [
+            block.ids if mask is None else block.ids[mask] for block, mask in self._current().select(where)
+        ]
+        return id_list(np.sort(np.concatenate([np.empty(0, ID), *chosen]), kind="stable")[page])
+
+    def _current(self) -> "_View":
+        snapshot, view = self._columns.current(), self._view
+        if view is None or view.snapshot is not snapshot:
+            view = self._view = _View(self._store, snapshot)
+        return view
+
+
+class _View:
+    """What stays the same for all scans at one revision."""
+
+    def __init__(self, store: Store, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.select = lru_cache(maxsize=16)(partial(select, store, snapshot))
+        self.columns = lru_cache(maxsize=1024)(Columns)
+
+
+class _Task:
+    """One scan of one block. It owns the memory whose addresses are in its `entry`."""
+
+    def __init__(
+        self, program: Program, block: Block, mask: Array | None, columns: Columns, limit: Array
+    ) -> None:
+        self.program, self.block, self.mask, self.columns, self.limit = program, block, mask, columns, limit
+        self.found = 0
+
+    def entry(self) -> tuple[int, ...]:
+        program = self.program
+        pinned = self.block.rows_of(program.pinned) if len(program.pinned) else ()
+        counters = 2 * len(program.steps)
+        self._heap_from = counters + len(pinned)
+        # A heap that the block cannot fill must not lower the limit for other blocks.
+        room = min(program.scan.count, len(self.block) + 1)
+        self._memory = np.zeros(self._heap_from + room, np.int64)
+        self._memory[counters : self._heap_from] = pinned
+        at = self._memory.ctypes.data
+        return (
+            *(
+                program.steps_at,
+                len(program.steps),
+                at + 8 * counters,
+                len(pinned),
+                at + 8 * self._heap_from,
+                room,
+            ),
+            *(
+                self.columns.address,
+                0 if self.mask is None else self.mask.ctypes.data,
+                self.limit.ctypes.data,
+                at,
+                0,
+            ),
+        )
+
+    def ranking(self) -> Ranking:
+        keys = self._memory[self._heap_from : self._heap_from + self.found]
+        keys.sort()
+        keys = keys[: keys.searchsorted(int(self.limit[0]) + 1 << 32)]
+        rows, program = keys & ROW_BITS, self.program
+        steps = explained(program, self.columns, self._memory) if program.scan.explain else ()
+        return Ranking(
+            self.block.ids[rows], keys >> 32, program.axes.distances(self.columns, rows), {}, steps
+        )
+
+
+def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
+    prepared = [_tasks(view, scan) for scan in scans]
+    by_block: dict[Block, list[_Task]] = {}
+    for tasks, _ in prepared:
+        for task in tasks:
+            by_block.setdefault(task.block, []).append(task)
+    jobs = list(by_block.values())
+    if sum(len(tasks) * len(tasks[0].block) for tasks in jobs) >= _LARGE_FROM:
+        in_parallel(_sweep_block, jobs)
+    else:
+        for job in jobs:
+            _sweep_block(job)
+    rankings = []
+    for scan, (tasks, lacking) in zip(scans, prepared, strict=True):
+        rankings.append(merge_rankings(scan, [task.ranking() for task in tasks]))
+        rankings[-1].lacking.update(lacking)
+    return rankings
+
+
+def _tasks(view: _View, scan: Scan) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
+    """The work of a scan, and how many of its rows lack each set of descriptors."""
+    program = Program(scan)
+    spellings, limit = program.axes.spellings, np.array([program.limit], np.int64)
+    tasks = []
+    lacking: dict[tuple[str, ...], int] = {}
+    for block, mask in view.select(scan.where):
+        columns = view.columns(block, spellings)
+        if columns.absent:
+            lacking[columns.absent] = lacking.get(columns.absent, 0) + count(block, mask)
+        if scan.count and columns.absent != spellings:
+            tasks.append(_Task(program, block, mask, columns, limit))
+    if scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM:
+        largest = max(tasks, key=lambda task: len(task.block))
+        plan(program, largest.columns, len(largest.block))
+    if tasks:
+        program.assemble()
+    return tasks, lacking
+
+
+def _sweep_block(tasks: list[_Task]) -> None:
+    table = np.array([task.entry() for task in tasks], TASK)
+    program = tasks[0].program
+    reads_once = len(tasks) == 1 and len(program.axes) == len(program.axes.spellings)
+    sweep(table, len(tasks[0].block), CHUNK if reads_once else _SHARED_CHUNK)
+    for task, found in zip(tasks, table["found"].tolist(), strict=True):
+        task.found = found
