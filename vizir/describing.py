@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+import numpy as np
+
 from vizir.descriptors.catalogue import DESCRIPTORS, identity
-from vizir.descriptors.contract import Description
+from vizir.descriptors.contract import Description, Descriptor
 from vizir.descriptors.extraction import Subject, describe_shot
 from vizir.errors import InvalidArgumentError
+from vizir.measures.calibration import Calibration
 from vizir.measures.catalogue import bind_measure
 from vizir.media.picture import Frame, Picture
 from vizir.search.schemes import Scheme, Weights, flatten, weights_from
@@ -33,13 +36,36 @@ def describe_with_scheme(source: Source, descriptors: Weights) -> list[Descripti
     return [subject.describe(member.descriptor) for member in members]
 
 
-def distance(first: Description, second: Description, measure: str | None = None) -> float:
-    """The unscaled distance between two descriptions. `None` takes the descriptor's own measure."""
+def distance(
+    first: Description,
+    second: Description,
+    measure: str | None = None,
+    *,
+    among: Calibration | Sequence[Description] | None = None,
+) -> float:
+    """The unscaled distance between two descriptions. `None` takes the descriptor's own measure.
+
+    A measure that needs statistics takes them from `among`: a collection's descriptions, or its calibration.
+    """
     if not (isinstance(first, Description) and isinstance(second, Description)):
         raise InvalidArgumentError("distance compares two descriptions, as vizir.describe returns them.")
     if identity(first.descriptor) != identity(second.descriptor):
         raise InvalidArgumentError(f"Cannot compare {first.descriptor.label} with {second.descriptor.label}.")
-    return float(bind_measure(first.descriptor, measure).distances(first.values, second.values)[0])
+    calibration = None if among is None else lambda descriptor: _calibration(descriptor, among)
+    return float(
+        bind_measure(first.descriptor, measure, calibration).distances(first.values, second.values)[0]
+    )
+
+
+def _calibration(descriptor: Descriptor, among: Calibration | Sequence[Description]) -> Calibration:
+    if isinstance(among, Calibration) and among.mean.size == descriptor.length:
+        return among
+    if isinstance(among, Sequence) and all(
+        isinstance(other, Description) and identity(other.descriptor) == identity(descriptor)
+        for other in among
+    ):
+        return Calibration.of(descriptor, np.array([other.values for other in among]))
+    raise InvalidArgumentError(f"among must be descriptions or a calibration of {descriptor.label}.")
 
 
 def _subject(source: Source | Picture) -> Subject:

@@ -6,11 +6,14 @@ from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import stack_array
 from vizir.kernels.vectors import Vector, register_bytes, shuffler, vector, vector_at
+from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
+from vizir.measures.quantisation import PredicateMeasure
 from vizir.media.picture import Frame, Picture
 
 __all__ = [
     "Array",
+    "Calibration",
     "Description",
     "Descriptor",
     "Frame",
@@ -19,6 +22,7 @@ __all__ = [
     "Measure",
     "NotApplicableError",
     "Picture",
+    "PredicateMeasure",
     "Vector",
     "intrinsic",
     "kernel",

@@ -7,6 +7,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.errors import PluginError
+from vizir.kernels.jit import Kernel
 from vizir.kernels.vectors import padded
 from vizir.measures.block import compile_block, measure_all
 from vizir.measures.calibration import Calibration
@@ -14,6 +15,7 @@ from vizir.measures.contract import Measure
 
 _TIMED_ROWS = 4096
 _BYTES_A_NANOSECOND = 25
+_kernels: dict[str, Kernel] = {}
 
 
 class BoundMeasure:
@@ -34,7 +36,7 @@ class BoundMeasure:
             query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
             self.query_bytes = query.nbytes
             self.address = compile_block(
-                measure.kernel(descriptor),
+                _shared(measure.kernel(descriptor)),
                 query.dtype.name,
                 query.size,
                 np.dtype(descriptor.dtype).name,
@@ -65,3 +67,8 @@ class BoundMeasure:
             seconds = min(timeit.repeat(lambda: measure_all(*arguments), number=1, repeat=3))
             self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
         return self._cost
+
+
+def _shared(kernel: Kernel) -> Kernel:
+    """Measures that differ only in their queries load their machine code once."""
+    return _kernels.setdefault(kernel.fingerprint, kernel)
