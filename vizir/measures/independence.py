@@ -30,13 +30,13 @@ class BinaryIndependence(Measure):
         return prepare
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        length, zero, one = descriptor.length, np.float32(0), np.float32(1)
+        length, one = descriptor.length, np.float32(1)
 
         @kernel(inline=True)
         def missed_weight(query: Array, row: Array) -> Any:
             occurs = vector(row).astype(np.float32) > vector_at(query, 0, length)
             weights = vector_at(query, length, length)
-            return min(occurs.where(zero - weights, weights).maximum(zero).sum(), one)
+            return min(occurs.where(0.0 - weights, weights).maximum(0.0).sum(), one)
 
         return missed_weight
 

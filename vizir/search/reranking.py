@@ -1,6 +1,6 @@
 """A second pass that lets similarity flow along the neighbour graph of the best candidates.
 
-It is manifold ranking (Zhou and others, "Ranking on Data Manifolds", 2003): the solution f of
+It is manifold ranking: the solution f of
 (I − αS) f = y, where S is the symmetrically normalised graph and y marks the best of the first pass.
 """
 
@@ -17,11 +17,15 @@ from vizir.search.scoring import Feature
 DEFAULT_DEPTH = 1000
 DEEPEST = 10_000  # The cost grows with the square of the depth.
 
-_NEIGHBOURS = 10
+_NEIGHBOURS = 15
 _ALPHA = 0.95
-_SHARPNESS = 6.0
+# An edge weakens with its length: against the mean edge, and within the range of its own end's edges.
+# The second keeps a small, tight group from leaking into whatever lies next to it.
+_OVERALL_DECAY, _LOCAL_DECAY = 4.0, 2.0
+_SEED_DECAY = 8.0
 _ONE_SIDED = 0.1  # The weight of an edge that only one of its ends chose. Such edges join unrelated groups.
-_FIRST_PASS = 0.1
+_FIRST_PASS = 0.05  # What a standard deviation of first-pass distance costs, in the logarithm of flow.
+_FAINTEST = 1e-7  # Less flow is mostly the solver's error, so the first pass orders such candidates.
 _TOLERANCE = 1e-9
 _MOST_STEPS = 200
 
@@ -38,7 +42,7 @@ def rerank(
     Examples, and candidates at distance 0, come first.
     """
     distances = np.array(distances, float)
-    if len(distances) < 3:
+    if len(distances) < 2:
         return distances
     graph = nearest_neighbours(features, columns, present, len(distances), _NEIGHBOURS)
     settled = np.asarray(is_example, bool) | (distances == 0)
@@ -51,16 +55,36 @@ def rerank(
 def _diffused(neighbours: Array, gaps: Array, distances: Array, settled: Array) -> Array:
     """Lower is better."""
     count, each = neighbours.shape
-    weights = np.exp(-_SHARPNESS * gaps / (gaps.mean() or 1))
-    mutual = (neighbours[neighbours] == np.arange(count)[:, None, None]).any(axis=2)
-    # A mutual edge is listed at both ends, and every listed edge carries flow both ways.
-    weights = np.maximum(weights * np.where(mutual, 0.5, _ONE_SIDED), 1e-12)
+    beyond = gaps - gaps[:, :1]
+    decay = _OVERALL_DECAY * gaps / (gaps.mean() or 1) + _LOCAL_DECAY * beyond / (beyond[:, -1:] + 1e-6)
+    weights = np.maximum(np.exp(-decay), 1e-12) * _agreement(neighbours)
     root = np.sqrt(weights.sum(axis=1) + np.bincount(neighbours.ravel(), weights.ravel(), count))
     seeds = np.zeros(count)
-    seeds[: each + 1] = np.exp(-_SHARPNESS * (distances[: each + 1] - distances[0]) / (distances[each] or 1))
+    seeds[: each + 1] = np.exp(-_SEED_DECAY * (distances[: each + 1] - distances[0]) / (distances[each] or 1))
     seeds[settled] = 1
     flow = _solve(neighbours, _ALPHA * weights / root[:, None] / root[neighbours], seeds)
-    return np.asarray(_FIRST_PASS * distances / (distances.std() or 1) - np.log(np.maximum(flow, 1e-7)))
+    # Well-connected candidates gather flow from any query, so they give part of it back.
+    flow = np.maximum(np.where(flow > _FAINTEST, flow, 0) * np.sqrt(root.max() / root), _FAINTEST)
+    return np.asarray(_FIRST_PASS * distances / (distances.std() or 1) - np.log(flow))
+
+
+@kernel
+def _agreement(neighbours: Array) -> Array:
+    """For each edge, how many of their neighbours its ends share, themselves included."""
+    agreement = np.empty(neighbours.shape)
+    chosen_by = np.full(len(neighbours), -1)
+    for row in range(len(neighbours)):
+        chosen_by[row] = row
+        for other in neighbours[row]:
+            chosen_by[other] = row
+        for place, other in enumerate(neighbours[row]):
+            shared, mutual = 1, False
+            for third in neighbours[other]:
+                shared += chosen_by[third] == row
+                mutual |= third == row
+            # A mutual edge is listed at both ends, and every listed edge carries flow both ways.
+            agreement[row, place] = shared * (0.5 if mutual else _ONE_SIDED)
+    return agreement
 
 
 @kernel

@@ -40,7 +40,7 @@ def _adapted(feature: Feature, evidence: Evidence) -> Feature:
 
 
 def _merit(feature: Feature, evidence: Evidence) -> float:
-    """From −½ to ½: how much nearer the positives are to each other than to the rest, as far as it is sure."""
+    """From −½ to ½: how much nearer the positives are to each other than to the rest; less if few."""
     liked, weights = rows_of(evidence.positives, feature.descriptor)
     disliked, against = rows_of(evidence.negatives, feature.descriptor)
     if len(liked) < 2:

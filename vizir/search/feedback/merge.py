@@ -6,7 +6,7 @@ from vizir.search.feedback.kernels import normalised_sum, scoring_of
 from vizir.search.scoring import Evidence, Scoring, Space, merged
 
 SUMMARY = "The weighted mean distance to the positives; nearness to the negatives adds to it."
-_PUSH = 0.7  # Of all negatives, against a pull of 1 by all positives.
+_PUSH = 0.6  # Of all negatives, against a pull of 1 by all positives.
 
 
 def learn(evidence: Evidence, space: Space) -> Scoring:

@@ -12,10 +12,14 @@ from vizir.search.plan import KernelSum
 from vizir.search.scoring import Evidence, Mark, Scoring, Space, merged
 
 SUMMARY = "A support vector machine on the descriptors' distances."
-_GAMMA = 2.0  # Unrelated pictures are about ½ apart, so their kernel value is about 1/e.
+_GAMMA = 3.0
+_ONE_SIDED_GAMMA = 8.0  # Narrower, so that being near one example counts for more than lying between two.
 _PENALTY = 10.0  # C, for the heaviest mark.
+# Trained coefficients sum to 0, which would put pictures far from every mark on the boundary, ahead of fair
+# matches. Most of a library is not wanted, so the negatives' coefficients are lessened after training.
+_PUSH = 0.75
 _LIGHTEST = 1e-6  # Of the heaviest mark. The solver drops a side whose weights all round to 0.
-_MOST_ITERATIONS = 1_000_000
+_NARROWEST_GAP = 1e-4
 
 
 def learn(evidence: Evidence, space: Space) -> Scoring:
@@ -24,23 +28,25 @@ def learn(evidence: Evidence, space: Space) -> Scoring:
     from sklearn.svm import SVC
 
     marks = [*evidence.positives, *evidence.negatives]
+    liked = np.arange(len(marks)) < len(evidence.positives)
     weights = np.array([mark.weight for mark in marks])
-    machine = SVC(C=_PENALTY, kernel="precomputed", max_iter=_MOST_ITERATIONS, random_state=0).fit(
-        np.exp(-_GAMMA * _distances_among(marks, evidence)),
-        np.arange(len(marks)) < len(evidence.positives),
-        sample_weight=np.maximum(weights / weights.max(), _LIGHTEST),
-    )
-    coefficients = machine.dual_coef_[0]
-    score = _kernel_sum(
-        [marks[number] for number in machine.support_], coefficients.tolist(), evidence, space
-    )
-    # The decision function is highest − magnitude · score.
-    highest, magnitude = (
-        coefficients[coefficients > 0].sum() + machine.intercept_[0],
-        np.abs(coefficients).sum(),
-    )
-    # The boundary lies at ½, and the margins at 0.12 and 0.88.
-    return scoring_of(score, lambda scores: (1 - np.tanh(highest - magnitude * scores)) / 2)
+    kernel = np.exp(-_GAMMA * _distances_among(marks, evidence))
+    machine = SVC(C=_PENALTY, kernel="precomputed", random_state=0)
+    machine.fit(kernel, liked, sample_weight=np.maximum(weights / weights.max(), _LIGHTEST))
+    support = machine.support_
+    trained = machine.dual_coef_[0] * np.where(liked[support], 1, _PUSH)
+    score = _kernel_sum([marks[number] for number in support], trained.tolist(), _GAMMA, evidence, space)
+
+    coefficients = np.array(score.coefficients)
+    own_scores = coefficients.clip(0).sum() - (kernel[:, support] * coefficients).sum(axis=1)
+    near, far = np.median(own_scores[liked]), np.median(own_scores[~liked])
+
+    def distances(scores: Array) -> Array:
+        """An S-curve with the median positive at 0.15 and the median negative at 0.85."""
+        side = (2 * scores - near - far) / max(far - near, _NARROWEST_GAP)
+        return np.asarray((1 + side / np.hypot(1, side)) / 2)
+
+    return scoring_of(score, distances)
 
 
 def one_sided(evidence: Evidence, space: Space) -> Scoring:
@@ -49,18 +55,19 @@ def one_sided(evidence: Evidence, space: Space) -> Scoring:
 
     def distances(scores: Array) -> Array:
         """Undoing the kernel gives a mean distance to the marks in which the nearest count most."""
-        kernel = np.maximum(1 - scores if sign > 0 else scores, math.exp(-_GAMMA))
-        mean = np.asarray(np.log(1 / kernel) / _GAMMA)
+        kernel = np.maximum(1 - scores if sign > 0 else scores, math.exp(-_ONE_SIDED_GAMMA))
+        mean = np.asarray(np.log(1 / kernel) / _ONE_SIDED_GAMMA)
         return mean if sign > 0 else 1 - mean
 
-    return scoring_of(_kernel_sum(marks, [sign * mark.weight for mark in marks], evidence, space), distances)
+    coefficients = [sign * mark.weight for mark in marks]
+    return scoring_of(_kernel_sum(marks, coefficients, _ONE_SIDED_GAMMA, evidence, space), distances)
 
 
 def _kernel_sum(
-    marks: Sequence[Mark], coefficients: list[float], evidence: Evidence, space: Space
+    marks: Sequence[Mark], coefficients: list[float], gamma: float, evidence: Evidence, space: Space
 ) -> KernelSum:
     groups = [merged(evidence.features, [mark], space, evidence.exponential) for mark in marks]
-    return normalised_sum(groups, coefficients, _GAMMA)
+    return normalised_sum(groups, coefficients, gamma)
 
 
 def _distances_among(marks: Sequence[Mark], evidence: Evidence) -> Array:
