@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from vizir.library.interface import Library
     from vizir.library.opening import open
     from vizir.listing import plugins
+    from vizir.search.logic import by
     from vizir.search.query import Example, Query
     from vizir.search.where import Where
 
@@ -38,6 +39,7 @@ _HOMES = {
     "library.interface": ("Library",),
     "library.opening": ("open",),
     "listing": ("plugins",),
+    "search.logic": ("by",),
     "search.query": ("Example", "Query"),
     "search.where": ("Where",),
 }
@@ -60,6 +62,7 @@ __all__ = [
     "StoreError",
     "VizirError",
     "Where",
+    "by",
     "describe",
     "distance",
     "open",

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from vizir.search.plan import Step
 from vizir.store.records import Kind
 
 
@@ -37,6 +38,7 @@ class Hit(Item, kw_only=True):
 
     distance: float
     parts: dict[str, float]
+    coordinates: dict[str, float] = {}  # Its place in distance space, if that was asked for.
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -46,8 +48,19 @@ class Hit(Item, kw_only=True):
 
 
 class Hits(list[Hit]):
-    """The best first. `notes` say what the search had to do without."""
+    """The best first. `notes` say what the search had to do without.
 
-    def __init__(self, hits: Iterable[Hit] = (), notes: Iterable[str] = ()) -> None:
+    With `explain`, `steps` is the plan that ran. `condition` is then the logical expression as text.
+    """
+
+    def __init__(
+        self,
+        hits: Iterable[Hit] = (),
+        notes: Iterable[str] = (),
+        steps: Iterable[Step] = (),
+        condition: str | None = None,
+    ) -> None:
         super().__init__(hits)
         self.notes = tuple(notes)
+        self.steps = tuple(steps)
+        self.condition = condition

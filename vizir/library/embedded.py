@@ -1,8 +1,9 @@
 """A library in a folder, served by the calling process."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from vizir.arrays import Array
@@ -16,7 +17,9 @@ from vizir.indexing.supervisor import WorkerPool
 from vizir.indexing.walk import CACHE_TAG
 from vizir.items import Hits, Item
 from vizir.library import editing, restoring
+from vizir.library.arguments import listed
 from vizir.library.interface import Library
+from vizir.library.originals import read_original
 from vizir.library.references import Reference, resolve
 from vizir.library.status import Status, problems_of, status_of
 from vizir.library.transfer import ImportReport, Part
@@ -24,8 +27,9 @@ from vizir.media.thumbnail import thumbnail
 from vizir.paths import shown
 from vizir.search.choosing import Holdings, saved_schemes
 from vizir.search.engine import Engine
-from vizir.search.examples import read_original
+from vizir.search.examples import ExampleReader
 from vizir.search.query import Query
+from vizir.search.scanning.scanner import ColumnScanner
 from vizir.search.schemes import BUILT_IN, Scheme
 from vizir.search.where import Where
 from vizir.store.lookup import item_fields
@@ -50,7 +54,9 @@ class EmbeddedLibrary(Library):
         _mark_as_cache(folder / CACHE)
         self._columns = ColumnCache(self._store, folder / CACHE / "columns")
         self._thumbnails = Thumbnails(folder / CACHE / "thumbnails")
-        self._engine = Engine(self._store, self._columns)
+        self._scanner = ColumnScanner(self._store, self._columns)
+        reader = ExampleReader(self._store, partial(read_original, self._store))
+        self._engine = Engine(self._store, self._scanner, reader)
         self._workers = WorkerPool()
 
     def __repr__(self) -> str:
@@ -59,8 +65,14 @@ class EmbeddedLibrary(Library):
     def __len__(self) -> int:
         return sum(self._store.profile_counts().values())
 
-    def run(self, query: Query) -> Hits:
-        return self._engine.search(query)
+    def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
+        return self._engine.search(listed(queries))
+
+    def rank_batch(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
+        return self._engine.rank(listed(queries))
+
+    def calibrate(self) -> int:
+        return self._engine.calibrate()
 
     def remove_missing(self) -> int:
         return self._forget(editing.remove_missing(self._store))
@@ -108,7 +120,7 @@ class EmbeddedLibrary(Library):
         return [Item(**fields[id]) for id in ids if id in fields]
 
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
-        return self._items(self._engine.ids(where, slice(offset, None if limit is None else offset + limit)))
+        return self._items(self._scanner.ids(where, slice(offset, None if limit is None else offset + limit)))
 
     def _descriptions(self, id: str) -> list[Description]:
         items, known = self._store.items([id], payloads=True), self._store.descriptors()

@@ -20,16 +20,18 @@ from vizir.library.arguments import (
     Examples,
     ItemLike,
     Items,
+    examples_from,
     listed,
     names_from,
     references_from,
 )
-from vizir.library.queries import SearchOptions, query_from
+from vizir.library.converting import as_expression
+from vizir.library.queries import Box, SearchOptions, adjusted, query_from
 from vizir.library.references import Reference
 from vizir.library.status import Status
 from vizir.library.transfer import ImportReport, Part, read_export, write_export
 from vizir.paths import AnyPath, resolved, shown
-from vizir.search.query import Query, whole_number
+from vizir.search.query import Example, Query, whole_number
 from vizir.search.schemes import Scheme, Weights, weights_from
 from vizir.search.where import Where, WhereLike, where_from
 from vizir.store.records import LabelKind
@@ -80,17 +82,44 @@ class Library(ABC):
         )
         return self._index([resolved(path) for path in listed(paths)], options, progress, cancel)
 
-    def search(self, like: Examples = None, k: int = 20, **options: Unpack[SearchOptions]) -> Hits:
+    def search(self, like: Examples = None, k: int | None = 20, **options: Unpack[SearchOptions]) -> Hits:
         """The `k` items most like the examples, best first. Ties go to an example itself, then by id.
 
         `like` is one example or a list. An example is a path, array, Pillow image, hit, id or description.
-        `SearchOptions` lists the options.
+        Several descriptions of one picture make one example. `k=None` gives all, and `SearchOptions` lists
+        the options.
         """
         return self.run(self.query(like, k, **options))
 
-    def query(self, like: Examples = None, k: int = 20, **options: Unpack[SearchOptions]) -> Query:
+    def query(self, like: Examples = None, k: int | None = 20, **options: Unpack[SearchOptions]) -> Query:
         """The query that `search` would run."""
         return query_from(like, k, options, self._find)
+
+    def example(
+        self,
+        source: Examples,
+        *,
+        weight: float | None = None,
+        descriptors: str | Iterable[str] | None = None,
+        crop: Box | None = None,
+    ) -> Example:
+        """An example with a weight of its own, a crop, or that counts for only some descriptors."""
+        examples = list(examples_from(source, self._find))
+        if len(examples) != 1:
+            raise InvalidArgumentError(f"That is {len(examples)} examples, not one.")
+        return adjusted(examples[0], crop=crop, weight=weight, descriptors=descriptors)
+
+    def run(self, query: Query) -> Hits:
+        """Answer a query that is already built."""
+        return self.run_batch([query])[0]
+
+    def rank(self, query: Query) -> tuple[list[str], Array]:
+        """Only the ids and the distances of the hits, which is much quicker for long rankings."""
+        return self.rank_batch([query])[0]
+
+    def to_expression(self, query: Query) -> Query:
+        """A logical query that finds exactly the hits of a merged one, and any that tie with its last."""
+        return as_expression(query, self.run)
 
     def add_descriptions(self, names: Sequence[str], descriptions: Mapping[str, Any]) -> None:
         """Add rows of `values` that were computed elsewhere: `{descriptor: one row for each name}`.
@@ -166,8 +195,15 @@ class Library(ABC):
         return self._restore(read_export(Path(resolved(file))))
 
     @abstractmethod
-    def run(self, query: Query) -> Hits:
-        """Answer a query that is already built."""
+    def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
+        """Answer several queries in one pass over the library."""
+
+    @abstractmethod
+    def rank_batch(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]: ...
+
+    @abstractmethod
+    def calibrate(self) -> int:
+        """Take afresh the statistics that some measures use. Returns their version."""
 
     @abstractmethod
     def remove_missing(self) -> int:

@@ -1,11 +1,12 @@
 """Decides which descriptors a query uses, given what the library holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import msgspec
 
-from vizir.descriptors.catalogue import identity
+from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.descriptors.contract import Descriptor
 from vizir.descriptors.stored import check_layout, installed_form
 from vizir.errors import InvalidArgumentError
@@ -33,6 +34,7 @@ class Holdings:
         self.schemes: Mapping[str, Scheme] = saved_schemes(store)
         self._known = store.descriptors()
         self._present = {identity for profile in store.profile_counts() for identity in profile}
+        self._members = lru_cache(maxsize=256)(self._find_members)
 
     def to_index(self, weights: dict[str, float] | None) -> list[Descriptor]:
         descriptors = [member.descriptor for member in flatten(Scheme(weights_from(weights)), self.schemes)]
@@ -41,27 +43,48 @@ class Holdings:
         return descriptors
 
     def members(self, query: Query) -> list[Member]:
-        members = flatten(Scheme(weights_from(query.descriptors)), self.schemes)
+        weights = None if query.descriptors is None else tuple(query.descriptors.items())
+        return self._members(weights, query.measure, tuple(query.measures.items()))
+
+    def held(self, spelling: str) -> Descriptor:
+        """One descriptor, which some item must have."""
+        return self._members(((find_descriptor(spelling).label, 1.0),), None, ())[0].descriptor
+
+    def among(self, descriptors: list[Descriptor], names: Iterable[str]) -> list[Descriptor]:
+        """Those `descriptors` that the names of descriptors or schemes stand for."""
+        named = {
+            self._held_form(member.descriptor)
+            for member in flatten(Scheme(weights_from(names)), self.schemes)
+        }
+        return [descriptor for descriptor in descriptors if descriptor in named]
+
+    def _find_members(
+        self,
+        weights: tuple[tuple[str, float], ...] | None,
+        measure: str | None,
+        measures: tuple[tuple[str, str], ...],
+    ) -> list[Member]:
+        members = flatten(Scheme(weights_from(None if weights is None else dict(weights))), self.schemes)
         members = [replace(member, descriptor=self._held_form(member.descriptor)) for member in members]
         if self._present:
             held = [member for member in members if identity(member.descriptor) in self._present]
-            if query.descriptors is None:
-                held = held or [Member(descriptor, 1) for descriptor in self._usable()]
-            if not held or (query.descriptors is not None and len(held) < len(members)):
+            if weights is None:
+                held = held or [Member(descriptor, 1) for descriptor in self.usable()]
+            if not held or (weights is not None and len(held) < len(members)):
                 raise self._not_indexed([member.descriptor for member in members if member not in held])
             members = held
         for member in members:
             check_layout(member.descriptor, self._known)
-        members = [replace(member, measure=query.measure or member.measure) for member in normalised(members)]
-        return with_measures(members, query.measures)
+        members = [replace(member, measure=measure or member.measure) for member in normalised(members)]
+        return with_measures(members, dict(measures))
 
     def _held_form(self, descriptor: Descriptor) -> Descriptor:
         """A bare name stands for the parameters that the library was indexed with."""
         if identity(descriptor) in self._present or descriptor.label != descriptor.name:
             return descriptor
-        return next(iter(self._usable(descriptor.name)), descriptor)
+        return next(iter(self.usable(descriptor.name)), descriptor)
 
-    def _usable(self, name: str | None = None) -> list[Descriptor]:
+    def usable(self, name: str | None = None) -> list[Descriptor]:
         stored = [self._known[key] for key in sorted(self._present) if name in (None, self._known[key].name)]
         return [descriptor for descriptor in map(installed_form, stored) if descriptor]
 

@@ -1,8 +1,7 @@
-"""Gets the descriptions of an example: from the store where it has them, and else from the pixels."""
+"""Gets the descriptions of examples: from the store where it has them, and else from the pixels."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -15,46 +14,14 @@ from vizir.paths import shown
 from vizir.search.query import Example
 from vizir.sources import naming_errors
 from vizir.store.interface import Store
-from vizir.store.records import content_id
+from vizir.store.records import ItemRecord, content_id
 
 # For each descriptor, the description or the reason why there is none.
 Described = dict[Descriptor, Description | str]
 
 
-def describe_example(
-    store: Store, example: Example, descriptors: Sequence[Descriptor]
-) -> tuple[str | None, Described]:
-    """Also returns the example's id, if it is an item of the library."""
-    id = example.item or (None if example.content is None else content_id(example.content))
-    item = store.items([id]).get(id) if id else None
-    if example.item and not item:
-        raise NotFoundError(f"The library has no item {example.name or example.item}.")
-    if example.crop:
-        item = None
-    stored = {descriptor: description_of(item, descriptor) if item else None for descriptor in descriptors}
-    lacking = [descriptor for descriptor, description in stored.items() if description is None]
-    if lacking and example.item:
-        original = read_original(store, example.item)
-        if original is None and example.crop:
-            raise NotFoundError(
-                f"The file of {example.name or example.item} is missing, so it cannot be cropped."
-            )
-        example = replace(original, crop=example.crop) if original else Example(values={})
-    fresh = describe_afresh(example, lacking) if lacking else {}
-    return item.id if item else None, {
-        descriptor: stored[descriptor] or fresh[descriptor] for descriptor in descriptors
-    }
-
-
 def describe_afresh(example: Example, descriptors: Sequence[Descriptor]) -> Described:
-    if example.values is not None:
-        given = {find_descriptor(spelling): row for spelling, row in example.values.items()}
-        return {
-            d: Description(d, checked_rows(d, [given[d]])[0])
-            if d in given
-            else "it has no such values and no file"
-            for d in descriptors
-        }
+    """From a file's content or from words."""
     described: Described = {}
     with naming_errors(example.name or None):
         if example.content is not None:
@@ -73,18 +40,47 @@ def describe_afresh(example: Example, descriptors: Sequence[Descriptor]) -> Desc
     return described
 
 
-def read_original(store: Store, id: str) -> Example | None:
-    """The content of an item, from any of its files that still holds it."""
-    for file in store.files_of([id]):
-        with suppress(OSError):
-            path = Path(file.path)
-            if (
-                path.is_file()
-                and path.stat().st_size == file.size
-                and content_id(content := path.read_bytes()) == id
-            ):
-                return Example(content=content, name=file.path)
-    return None
+@dataclass(frozen=True)
+class ExampleReader:
+    store: Store
+    original: Callable[[str], Example | None]  # The content of an item.
+    describe: Callable[[Example, Sequence[Descriptor]], Described] = describe_afresh
+
+    def read(
+        self, examples: Sequence[Example], wanted: Sequence[Sequence[Descriptor]]
+    ) -> Iterator[tuple[str | None, Described]]:
+        """For each example, its id if it is an item of the library, and the descriptions wanted of it."""
+        ids = [
+            example.item or (example.content and content_id(example.content)) or "" for example in examples
+        ]
+        items = self.store.items([id for id in ids if id]) if any(ids) else {}
+        for example, id, descriptors in zip(examples, ids, wanted, strict=True):
+            if example.item and id not in items:
+                raise NotFoundError(f"The library has no item {example_name(example)}.")
+            item = None if example.crop else items.get(id)
+            yield item.id if item else None, self._described(example, item, descriptors)
+
+    def _described(
+        self, example: Example, item: ItemRecord | None, descriptors: Sequence[Descriptor]
+    ) -> Described:
+        described: Described = dict.fromkeys(descriptors, "it has no such values and no file")
+        if example.values is not None:
+            given = {find_descriptor(spelling): row for spelling, row in example.values.items()}
+            return described | {
+                d: Description(d, checked_rows(d, [given[d]])[0]) for d in descriptors if d in given
+            }
+        if item:
+            described |= {d: found for d in descriptors if (found := description_of(item, d))}
+        if lacking := [descriptor for descriptor in descriptors if isinstance(described[descriptor], str)]:
+            if not example.item:
+                described |= self.describe(example, lacking)
+            elif original := self.original(example.item):
+                described |= self.describe(replace(original, crop=example.crop), lacking)
+            elif example.crop:
+                raise NotFoundError(
+                    f"The file of {example_name(example)} is missing, so it cannot be cropped."
+                )
+        return described
 
 
 def example_name(example: Example) -> str:

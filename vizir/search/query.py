@@ -1,16 +1,24 @@
 """The query: one typed value that every door passes on unchanged."""
 
+import math
 import operator
 from numbers import Real
+from typing import Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from vizir.errors import InvalidArgumentError
+from vizir.search.logic import axes_in, check_expression
+from vizir.search.logic.expression import Axis, Expression, Within
 from vizir.search.where import Where
+from vizir.serial import from_json, to_json
 from vizir.store.records import ItemId
 
 MOST_EXAMPLES = 1000
+MOST_AXES = 1000
+# A neutral example takes no part in the ranking. Conditions and axes may still measure from it.
+Role = Literal["like", "unlike", "neutral"]
+Transform = Literal["linear", "exponential"]
 
 
 class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -22,23 +30,39 @@ class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     values: dict[str, list[float]] | None = None
     crop: tuple[int, int, int, int] | None = None  # Left, top, right and bottom, in upright pixels.
     name: str = ""  # What messages call it.
+    role: Role = "like"
+    weight: float = 1.0
+    descriptors: tuple[str, ...] | None = None  # The descriptors and schemes that it counts for. None is all.
 
     def __post_init__(self) -> None:
         if sum(part is not None for part in (self.item, self.content, self.text, self.values)) != 1:
             raise InvalidArgumentError("An example has one of item, content, text and values.")
         if self.crop is not None and self.item is None and self.content is None:
             raise InvalidArgumentError("Only a picture can be cropped.")
+        if not (isinstance(self.weight, Real) and 1e-9 <= self.weight <= 1e9):
+            raise InvalidArgumentError(f"An example's weight is a number above 0, not {self.weight!r:.80}.")
+        _check_choice("role", self.role, Role)
 
 
 class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`Library.query` builds one, and `SearchOptions` explains the fields."""
+
     examples: tuple[Example, ...]
-    k: int = 20
+    k: int | None = 20
     offset: int = 0
-    descriptors: dict[str, float] | None = None  # None: the default scheme, as far as the library has it.
+    descriptors: dict[str, float] | None = None
     measure: str | None = None
     measures: dict[str, str] = {}  # By descriptor. These win over `measure`.
     where: Where = Where()
     max_distance: float | None = None
+    model: str | None = None
+    transform: Transform = "linear"
+    condition: Expression | None = None
+    rerank: bool | int = False
+    coordinates: bool = False
+    axes: tuple[Axis, ...] = ()  # Further coordinates.
+    explain: bool = False
+    shortcuts: bool = True
 
     def __post_init__(self) -> None:
         if not 0 < len(self.examples) <= MOST_EXAMPLES:
@@ -46,22 +70,42 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
                 f"A search takes 1 to {MOST_EXAMPLES} examples, not {len(self.examples)}."
             )
         if self.max_distance is not None and not (
-            isinstance(self.max_distance, Real) and self.max_distance >= 0
+            isinstance(self.max_distance, Real) and 0 <= self.max_distance < math.inf
         ):
-            raise InvalidArgumentError(f"max_distance is a number from 0 to 1, not {self.max_distance}.")
-        whole_number("k", self.k)
+            raise InvalidArgumentError(
+                f"max_distance is a number from 0 to 1, not {self.max_distance!r:.80}."
+            )
+        if len(self.axes) > MOST_AXES:
+            raise InvalidArgumentError(f"A search has at most {MOST_AXES} axes, not {len(self.axes)}.")
+        if not all(
+            isinstance(name, str) for name in (self.measure or "", *self.measures, *self.measures.values())
+        ):
+            raise InvalidArgumentError('A measure is given by its name, such as "city-block".')
+        whole_number("k", self.k or 0)
         whole_number("offset", self.offset)
+        whole_number("rerank", self.rerank)
+        _check_choice("transform", self.transform, Transform)
+        for expression in (*map(Within, self.axes), *([] if self.condition is None else [self.condition])):
+            check_expression(expression, len(self.examples))
 
+    @property
+    def condition_axes(self) -> list[Axis]:
+        return [] if self.condition is None else axes_in(self.condition)
 
-def cropped(example: Example, crop: tuple[int, int, int, int] | None) -> Example:
-    if crop is None:
-        return example
-    if not (isinstance(crop, tuple | list) and len(crop) == 4):
-        raise InvalidArgumentError(f"A crop is left, top, right and bottom, not {crop!r:.80}.")
-    return replace(example, crop=tuple(whole_number("Each side of a crop", side) for side in crop))
+    def to_json(self) -> str:
+        return to_json(self)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Query":
+        return from_json(text, cls)
 
 
 def whole_number(name: str, given: int, least: int = 0) -> int:
     if not hasattr(given, "__index__") or given < least:
         raise InvalidArgumentError(f"{name} is a whole number from {least} up, not {given!r:.80}.")
     return operator.index(given)
+
+
+def _check_choice(name: str, given: object, choices: object) -> None:
+    if given not in get_args(choices):
+        raise InvalidArgumentError(f"{name} is one of {', '.join(get_args(choices))}, not {given!r:.80}.")

@@ -1,0 +1,79 @@
+"""Statistics are taken once and frozen in the store, so that distances keep their meaning as items arrive."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from vizir.columns.block import id_list
+from vizir.descriptors.catalogue import identity
+from vizir.descriptors.contract import Descriptor
+from vizir.errors import InvalidArgumentError, StoreError
+from vizir.measures.calibration import Calibration
+from vizir.measures.catalogue import bind_measure
+from vizir.search.plan import Scan, Scanner, WeightedSum
+from vizir.search.rows import stored_rows
+from vizir.search.scoring import Space
+from vizir.store.interface import Store
+from vizir.store.records import Change, Document
+
+CALIBRATION = "calibration"
+SAMPLE = 5000
+FEWEST_TO_FREEZE = 50  # Statistics of fewer items follow the library as it grows.
+
+
+class Calibrations:
+    """Those of a library at one revision."""
+
+    def __init__(self, store: Store, scanner: Scanner) -> None:
+        self._store = store
+        self._scanner = scanner
+        self._known: dict[Descriptor, Calibration] = {}
+
+    def __call__(self, descriptor: Descriptor) -> Calibration:
+        if descriptor not in self._known:
+            self._known[descriptor] = self._frozen(descriptor) or self._first(descriptor)
+        return self._known[descriptor]
+
+    def renew(self, descriptors: Iterable[Descriptor]) -> int:
+        """Takes the statistics again, and returns their version."""
+        version = 1 + max(
+            (d.body["version"] for d in self._store.documents(CALIBRATION) if d.body), default=0
+        )
+        documents = [_document(descriptor, self._taken(descriptor), version) for descriptor in descriptors]
+        if not documents:
+            raise InvalidArgumentError("The library has no descriptions to take statistics of.")
+        self._store.write(Change(documents=documents))
+        return version
+
+    def _frozen(self, descriptor: Descriptor) -> Calibration | None:
+        for document in self._store.documents(CALIBRATION):
+            if document.name == identity(descriptor) and document.body:
+                return Calibration.from_dict(document.body["statistics"])
+        return None
+
+    def _first(self, descriptor: Descriptor) -> Calibration:
+        document = _document(descriptor, self._taken(descriptor), 1)
+        assert document.body
+        # Read back from its stored form, so that this query and later ones use the very same numbers.
+        calibration = Calibration.from_dict(document.body["statistics"])
+        if calibration.items >= FEWEST_TO_FREEZE:
+            with suppress(StoreError):  # A read-only library cannot grow either.
+                self._store.write(Change(documents=[document]))
+        return calibration
+
+    def _taken(self, descriptor: Descriptor) -> Calibration:
+        # All scores tie, so this gives the lowest ids. Ids are hashes, which makes them a fair sample.
+        blank = np.full((1, descriptor.length), descriptor.value_range[1], descriptor.dtype)
+        space = Space()
+        space.distance_to(blank[0], bind_measure(descriptor, "city-block"))
+        [sample] = self._scanner.scan([Scan(space.dimensions, WeightedSum({}), SAMPLE)])
+        columns, present = stored_rows(self._store, id_list(sample.ids), [descriptor])
+        rows = columns[descriptor][present[descriptor]]
+        return Calibration.of(descriptor, rows if len(rows) else blank)
+
+
+def _document(descriptor: Descriptor, calibration: Calibration, version: int) -> Document:
+    return Document(
+        CALIBRATION, identity(descriptor), {"version": version, "statistics": calibration.to_dict()}
+    )

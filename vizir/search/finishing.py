@@ -1,0 +1,92 @@
+"""From the ranking that a scan returns to the page of hits that a user gets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.columns.block import id_array, id_list
+from vizir.descriptors.catalogue import find_descriptor
+from vizir.items import Hit, Hits
+from vizir.search.logic import format_expression
+from vizir.search.plan import Ranking
+from vizir.search.preparing import CUBES, PreparedQuery
+from vizir.search.reranking import rerank
+from vizir.search.rows import stored_rows
+from vizir.store.interface import Store
+from vizir.store.lookup import item_fields
+
+
+@dataclass(frozen=True)
+class Page:
+    ranking: Ranking
+    distances: Array
+
+
+def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
+    """Re-ranks if that was asked for, and cuts at the threshold and the page's ends."""
+    query, distances = prepared.query, prepared.scoring.distances_of(ranking)
+    order = np.arange(len(distances))
+    if depth := min(prepared.depth, len(distances)):
+        descriptors = [feature.descriptor for feature in prepared.features]
+        columns, present = stored_rows(store, id_list(ranking.ids[:depth]), descriptors)
+        is_example = np.isin(ranking.ids[:depth], id_array(prepared.scan.pinned))
+        renewed = rerank(prepared.features, columns, present, distances[:depth], is_example)
+        distances = np.concatenate([renewed, distances[depth:]])
+        order[:depth] = np.argsort(renewed, kind="stable")
+    if query.max_distance is not None:
+        order = order[distances[order] <= query.max_distance]
+    order = order[query.offset : None if query.k is None else query.offset + query.k]
+    cut = Ranking(
+        ranking.ids[order], ranking.scores[order], ranking.distances[order], ranking.lacking, ranking.steps
+    )
+    return Page(cut, distances[order])
+
+
+def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
+    ids, ranking = id_list(page.ranking.ids), page.ranking
+    fields = item_fields(store, ids)
+    labels, parts = _parts(prepared, page)
+    axes = {label: ranking.distances[:, found].min(axis=1).tolist() for label, found in prepared.axes.items()}
+    hits = [
+        Hit(
+            **fields[id],
+            distance=distance,
+            parts=dict(zip(labels, shares, strict=True)),
+            coordinates={label: values[row] for label, values in axes.items()},
+        )
+        for row, (id, distance, shares) in enumerate(
+            zip(ids, page.distances.tolist(), parts.tolist(), strict=True)
+        )
+        if id in fields  # Another process may have removed it since the scan.
+    ]
+    condition = None
+    if prepared.expression is not None and (prepared.query.explain or prepared.query.model == CUBES):
+        condition = format_expression(prepared.expression)
+    return Hits(hits, [*prepared.notes, *_lacking_notes(prepared, ranking)], ranking.steps, condition)
+
+
+def _parts(prepared: PreparedQuery, page: Page) -> tuple[list[str], Array]:
+    """Shares out each distance among the descriptors."""
+    in_space = prepared.space.descriptors
+    descriptors = [feature.descriptor for feature in prepared.features]
+    if not any(example.role != "neutral" for example in prepared.query.examples):
+        descriptors = list(dict.fromkeys(in_space))
+    parts = np.zeros((len(page.distances), len(descriptors)))
+    if len(parts):
+        blame = prepared.scoring.blame(page.ranking)
+        for column, descriptor in enumerate(descriptors):
+            parts[:, column] = blame[:, [n for n, d in enumerate(in_space) if d == descriptor]].sum(axis=1)
+        parts[~parts.any(axis=1)] = 1
+        parts *= (page.distances / parts.sum(axis=1))[:, None]
+    return [descriptor.label for descriptor in descriptors], parts
+
+
+def _lacking_notes(prepared: PreparedQuery, ranking: Ranking) -> list[str]:
+    order = list(dict.fromkeys(dimension.descriptor for dimension in prepared.scan.dimensions))
+    notes = []
+    for absent, items in ranking.lacking.items():
+        labels = ", ".join(find_descriptor(spelling).label for spelling in sorted(absent, key=order.index))
+        effect = "left out" if len(absent) == len(order) else "counted as farthest by that"
+        notes.append(f"Items without {labels} were {effect}: {items}.")
+    return sorted(notes)
