@@ -37,7 +37,7 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>VizIR search</title>
 <style>{files(__package__).joinpath("contact_sheet.css").read_text()}</style>
-<h1>Pictures like {"this" if len(query.examples) == 1 else "these"}</h1>
+<h1>{_title(query)}</h1>
 <section class="grid">{"".join(_example_card(library, example) for example in query.examples)}</section>
 <h2>{"Closest first" if hits else "No hits"}</h2>
 {"".join(f"<p>{_text(note)}</p>" for note in hits.notes)}
@@ -47,6 +47,15 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
 """
 
 
+def _title(query: Query) -> str:
+    roles = [example.role for example in query.examples]
+    if "like" not in roles:
+        return "Pictures unlike these" if "unlike" in roles else "Pictures that meet the condition"
+    if "unlike" in roles:
+        return "Pictures like some of these, and unlike others"
+    return "Pictures like this" if len(roles) == 1 else "Pictures like these"
+
+
 def _example_card(library: Library, example: Example) -> str:
     preview = library.thumbnail(example.item) if example.item else None
     if example.content:
@@ -54,7 +63,11 @@ def _example_card(library: Library, example: Example) -> str:
             still = open_still(example.content, name=example.name)
             preview = thumbnail(open_still(still.at(384, example.crop).rgb))
     caption = _text(example.text or PurePath(example.name).name or "Example")
-    return f"<figure>{_image(preview)}<figcaption><span>{caption}</span></figcaption></figure>"
+    mark = "" if example.role == "like" else f"<b>{example.role.title()}</b>"
+    return (
+        f'<figure class="{example.role}">{_image(preview)}'
+        f"<figcaption><span>{caption}</span>{mark}</figcaption></figure>"
+    )
 
 
 def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:

@@ -8,6 +8,7 @@ import typer
 
 import vizir
 from vizir_gateway.cli import demo, describing, indexing, managing, searching
+from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
 
 app = typer.Typer(
@@ -18,14 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command(cls=SectionedCommand)(searching.search)
 for command in (
-    searching.search,
     indexing.index,
     managing.status,
     describing.describe,
     describing.plugins,
     managing.tag,
     managing.scheme,
+    managing.calibrate,
     managing.remove,
     managing.export,
     managing.import_,

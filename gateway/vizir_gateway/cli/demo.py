@@ -11,7 +11,7 @@ import vizir
 from vizir_gateway.cli.indexing import run_index
 from vizir_gateway.cli.options import JsonOption
 from vizir_gateway.cli.output import print_json, short_path, warn
-from vizir_gateway.cli.searching import print_hits
+from vizir_gateway.cli.results import print_hits
 
 _HITS = 12
 

@@ -37,6 +37,20 @@ def status(
             _print_status(opened)
 
 
+def calibrate(library: LibraryOption = None, as_json: JsonOption = False) -> None:
+    """Renew the statistics that some measures use.
+
+    They stay frozen as pictures arrive, so that distances keep their meaning. Renew them when the library
+    has changed much.
+    """
+    with vizir.open(library) as opened:
+        version = opened.calibrate()
+    if as_json:
+        print_json({"version": version})
+    else:
+        print(f"The calibration is now at version {version}.")
+
+
 def tag(
     name: Annotated[str, typer.Argument(metavar="TAG")],
     items: Annotated[list[str], typer.Argument(metavar="ITEM...", help=_ITEMS_HELP)],

@@ -41,7 +41,7 @@ MeasuresOption = Annotated[
 
 def weights_from(options: list[str] | None) -> dict[str, float] | None:
     weights = {}
-    for option in _separated(options):
+    for option in separated(options):
         name, *weight = _split(option, "=")
         try:
             weights[name] = float("=".join(weight)) if weight else 1.0
@@ -55,12 +55,12 @@ def weights_from(options: list[str] | None) -> dict[str, float] | None:
 def measures_from(options: list[str] | None) -> tuple[str | None, dict[str, str]]:
     """The measure for all descriptors, and those for single ones."""
     measures = {
-        "=".join(parts[:-1]): parts[-1] for parts in (_split(option, "=") for option in _separated(options))
+        "=".join(parts[:-1]): parts[-1] for parts in (_split(option, "=") for option in separated(options))
     }
     return measures.pop("", None), measures
 
 
-def _separated(options: list[str] | None) -> list[str]:
+def separated(options: list[str] | None) -> list[str]:
     return [part for option in options or () for part in _split(option, ",") if part]
 
 

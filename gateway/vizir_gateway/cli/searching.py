@@ -1,12 +1,16 @@
 """`vizir search`."""
 
 import os
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 import vizir
+from vizir.errors import InvalidArgumentError
+from vizir_gateway.cli import search_options as option
+from vizir_gateway.cli.examples import examples_from
 from vizir_gateway.cli.indexing import run_index
 from vizir_gateway.cli.options import (
     DescriptorsOption,
@@ -16,55 +20,56 @@ from vizir_gateway.cli.options import (
     measures_from,
     weights_from,
 )
-from vizir_gateway.cli.output import print_json, print_table, short_path, warn
+from vizir_gateway.cli.output import warn
+from vizir_gateway.cli.results import print_conditions, print_results
 
 if TYPE_CHECKING:
-    from vizir import Hit, Hits
+    from vizir import Library, Query
 
-
-def _filter(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
+# What a saved query leaves open: how much of its result is shown, and how.
+_BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset"}
+_BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "print_query", "html"}
 
 
 def search(
-    examples: Annotated[
-        list[str] | None, typer.Argument(metavar="IMAGE...", help="Example pictures, or ids of items.")
-    ] = None,
-    inside: Annotated[
-        list[str] | None, _filter("--in", "FOLDER", "Bring this folder up to date, and search it.")
-    ] = None,
-    k: Annotated[int, typer.Option("-k", "--top", metavar="N", help="How many hits.")] = 20,
-    offset: Annotated[int, typer.Option(metavar="N", help="Hits to pass over, for paging.")] = 0,
+    context: typer.Context,
+    like: option.Like = None,
+    unlike: option.Unlike = None,
+    neutral: option.Neutral = None,
+    text: option.Text = None,
+    weight: option.Weight = None,
+    only: option.Only = None,
+    crop: option.Crop = None,
+    each: option.Each = False,
+    query_file: option.QueryFile = None,
     library: LibraryOption = None,
     descriptors: DescriptorsOption = None,
     measures: MeasuresOption = None,
-    text: Annotated[
-        str | None, typer.Option(metavar="WORDS", help="For descriptors that understand words.")
-    ] = None,
-    crop: Annotated[
-        str | None, typer.Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Use part of the example.")
-    ] = None,
-    max_distance: Annotated[
-        float | None, typer.Option(metavar="0..1", help="Leave out farther items.")
-    ] = None,
-    folder: Annotated[list[str] | None, _filter("--folder", "FOLDER", "Only items in this folder.")] = None,
-    collection: Annotated[
-        list[str] | None, _filter("--collection", "NAME", "Only items in this collection.")
-    ] = None,
-    tag: Annotated[list[str] | None, _filter("--tag", "TAG", "Only items with this tag.")] = None,
-    kind: Annotated[list[str] | None, _filter("--kind", "KIND", "Only images, or only descriptions.")] = None,
-    date: Annotated[
-        str | None, _filter("--date", "FROM..TO", "Only these dates: 2021, or 2019..2021-06.")
-    ] = None,
-    size: Annotated[
-        str | None, _filter("--size", "FROM..TO", "Only these file sizes: 1MB.., or ..500kB.")
-    ] = None,
-    width: Annotated[str | None, _filter("--width", "FROM..TO", "Only these widths in pixels.")] = None,
-    height: Annotated[str | None, _filter("--height", "FROM..TO", "Only these heights in pixels.")] = None,
-    parts: Annotated[
-        bool, typer.Option("--parts", help="Show each descriptor's share of the distance.")
-    ] = False,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a contact sheet.")] = None,
+    model: option.Model = None,
+    transform: option.Transform = None,
+    condition: option.Condition = None,
+    rerank: option.Rerank = False,
+    rerank_depth: option.RerankDepth = None,
+    no_shortcuts: option.NoShortcuts = False,
+    inside: option.Inside = None,
+    folder: option.Folder = None,
+    collection: option.Collection = None,
+    tag: option.Tag = None,
+    kind: option.Kind = None,
+    date: option.Date = None,
+    size: option.Size = None,
+    width: option.Width = None,
+    height: option.Height = None,
+    max_distance: option.MaxDistance = None,
+    k: option.Top = None,
+    every: option.All = False,
+    offset: option.Offset = None,
+    parts: option.Parts = False,
+    coordinates: option.Coordinates = False,
+    explain: option.Explain = False,
+    to_expression: option.ToExpression = False,
+    print_query: option.PrintQuery = False,
+    html: option.Html = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the pictures that look most like the examples.
@@ -72,75 +77,93 @@ def search(
     \b
       vizir search photo.jpg --in ~/Pictures
       vizir search a.jpg b.jpg -d color -d edge-histogram=2 --date 2021 --html hits.html
+      vizir search a.jpg b.jpg --unlike c.jpg
+      vizir search a.jpg --all --if 'color-layout <= 0.2 and not edge-histogram to b.jpg < 0.3'
 
     Distances run from 0 (the same) to 1. Unrelated pictures lie near 0.5.
     """
     from msgspec.structs import replace
 
+    _refuse_clashes(context)
     weights, (measure, own_measures) = weights_from(descriptors), measures_from(measures)
-    where = {"collection": collection, "tag": tag, "kind": kind, "date": date, "size": size, "width": width}
-    where |= {"height": height, "folder": folder or inside}
+    where = _given(collection=collection, tag=tag, kind=kind, date=date, size=size, width=width)
+    where |= _given(height=height, folder=folder or inside, missing=False if inside else None)
+    shaping = _given(text=text, descriptors=weights, measure=measure, model=model, transform=transform)
+    shaping |= _given(condition=condition, where=where, max_distance=max_distance)
+    shaping |= _given(rerank=rerank or None) | _given(rerank=rerank_depth)
+    showing = _given(k=k, offset=offset, explain=explain or None, coordinates=coordinates or None)
+    showing |= {"k": None} if every else {}
+    showing |= {"shortcuts": False} if no_shortcuts else {}
+    like, unlike, neutral = like or [], unlike or [], neutral or []
     with vizir.open(library) as opened:
-        # Built first, so that a slip in it is reported before a long job and not after.
-        query = opened.query(
-            examples,
-            k,
-            text=text,
-            descriptors=weights,
-            measure=measure,
-            where={**where, "missing": False if inside else None},
-            offset=offset,
-            max_distance=max_distance,
-            crop=_box(crop),
-        )
-        query = replace(query, measures=own_measures)
+        # Built first, so that a slip in them is reported before a long job and not after.
+        if query_file is not None:
+            queries = [replace(_read_query(query_file), **showing)]
+        else:
+            named = examples_from(opened, like, unlike + neutral, weight or [], only or [], crop or [])
+            shaping |= {
+                "unlike": [named[name] for name in unlike],
+                "neutral": [named[name] for name in neutral],
+            }
+            groups = [[named[name]] for name in like] if each and like else [[named[name] for name in like]]
+            queries = [
+                replace(opened.query(group, **shaping, **showing), measures=own_measures) for group in groups
+            ]
         if inside:
-            report = run_index(opened, inside, descriptors=weights)
-            if report.added or report.updated or report.failed:
-                warn(f"{str(report).capitalize()}.")
-        hits = opened.run(query)
-        for note in hits.notes:
-            warn(note)
-        if not hits:
+            _bring_up_to_date(opened, inside, queries[0])
+        if to_expression:
+            queries = [opened.to_expression(query) for query in queries]
+        if print_query:
+            print("\n".join(query.to_json() for query in queries))
+            return
+        if to_expression:
+            print_conditions(queries, as_json)
+            return
+        results = opened.run_batch(queries)
+        if not any(results):
             is_empty = not inside and not len(opened)
             warn(
                 "The library is empty. Add --in FOLDER, or run: vizir index FOLDER"
                 if is_empty
                 else "No hits."
             )
-        if as_json:
-            print_json(hits)
-        elif hits:
-            print_hits(hits, first_rank=offset + 1, with_parts=parts)
+        print_results(results, like if each else [], queries[0], parts, as_json)
         if html:
             from vizir_gateway.contact_sheet import write_contact_sheet
 
-            write_contact_sheet(html, opened, query, hits)
+            write_contact_sheet(html, opened, queries[0], results[0])
             warn(f"Contact sheet: {os.path.abspath(html)}")
 
 
-def print_hits(hits: "Hits", first_rank: int = 1, with_parts: bool = False) -> None:
-    names = list(hits[0].parts) if with_parts else []
-    rows = (
-        [rank, f"{hit.distance:.4f}", *(f"{hit.parts[name]:.4f}" for name in names), _place(hit)]
-        for rank, hit in enumerate(hits, first_rank)
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse_clashes(context: typer.Context) -> None:
+    """An option that would have no effect is more likely a slip than a wish."""
+    flags = {
+        parameter.name: parameter.opts[0] if parameter.opts[0].startswith("-") else "IMAGE"
+        for parameter in context.command.params
+        if (value := context.params.get(parameter.name or "")) is not False and value not in (None, (), [])
+    }
+    clashes = [("every", "k"), ("html", "each"), ("html", "print_query"), ("html", "to_expression")]
+    clashes += [("query_file", name) for name in flags if name and name not in _BESIDE_A_SAVED_QUERY]
+    for one, other in clashes:
+        if one in flags and other in flags:
+            raise InvalidArgumentError(f"{flags[one]} cannot be combined with {flags[other]}.")
+
+
+def _read_query(file: str) -> "Query":
+    return vizir.Query.from_json(
+        sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
     )
-    print_table(["#", "distance", *names, "picture"], rows)
 
 
-def _place(hit: "Hit") -> str:
-    remarks = [f"also at {short_path(path)}" for path in hit.paths[1:3]]
-    remarks += [f"and {len(hit.paths) - 3} more"] * (len(hit.paths) > 3) + ["missing"] * hit.missing
-    return short_path(hit.path) + (f"  ({'; '.join(remarks)})" if remarks else "")
-
-
-def _box(crop: str | None) -> tuple[int, int, int, int] | None:
-    if crop is None:
-        return None
-    try:
-        left, top, right, bottom = map(int, crop.replace(",", " ").split())
-    except ValueError:
-        raise vizir.InvalidArgumentError(
-            f"--crop takes four numbers of pixels, such as 0,0,200,100, not {crop!r}."
-        ) from None
-    return left, top, right, bottom
+def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
+    tested = [axis.descriptor for axis in query.condition_axes]
+    wanted = (
+        dict.fromkeys([*(query.descriptors or ["default"]), *tested], 1.0) if tested else query.descriptors
+    )
+    report = run_index(library, folders, descriptors=wanted)
+    if report.added or report.updated or report.failed:
+        warn(f"{str(report).capitalize()}.")
