@@ -56,6 +56,14 @@ def formula(name: str, collection: Any, covariance: Any) -> Callable[[Any, Any],
         return predicate
     inverse = np.linalg.inv(covariance).astype(collection.dtype)
     deviations = np.sqrt(np.diag(covariance)).astype(collection.dtype)
+    means = collection.mean(0)
+    usual = ((collection > means).sum(0) + 0.5) / (len(collection) + 1)
+
+    def binary_independence(x: Any, y: Any) -> Any:
+        share = ((x > means) + usual) / 2
+        weights = abs(np.log(share / (1 - share) * (1 - usual) / usual)).astype(y.dtype)
+        return ((x > means) != (y > means)) @ weights / weights.sum()
+
     formulas: dict[str, Callable[[Any, Any], Any]] = {
         "city-block": lambda x, y: abs(x - y).sum(1),
         "squared-euclidean": lambda x, y: ((x - y) ** 2).sum(1),
@@ -77,6 +85,7 @@ def formula(name: str, collection: Any, covariance: Any) -> Callable[[Any, Any],
         "minkowski": lambda x, y: (abs(x - y) ** 3).sum(1) ** (1 / 3),
         "standardised-euclidean": lambda x, y: np.sqrt((((x - y) / deviations) ** 2).sum(1)),
         "mahalanobis": lambda x, y: np.sqrt((((gap := x - y) @ inverse) * gap).sum(1)),
+        "binary-independence": binary_independence,
         "feature-contrast": _feature_contrast,
     }
     return formulas[name]

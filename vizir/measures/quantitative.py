@@ -50,7 +50,7 @@ def _summed(descriptor: Descriptor, terms: Callable[..., Any], finish: Callable[
 
 def _relative_difference(descriptor: Descriptor) -> float:
     """The usual |x − y| / (x + y): between that of a sparse histogram and of elements around ½."""
-    return 0.8 * math.sqrt(descriptor.typical_difference)
+    return min(1.5 * descriptor.typical_difference, 0.4)
 
 
 class CityBlock(Measure):
@@ -263,7 +263,7 @@ class Cosine(Summed):
         return _one_minus_cosine(sums[0], sums[1], sums[2])
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 1.8 * _relative_difference(descriptor) ** 2
+        return 2.5 * _relative_difference(descriptor) ** 2
 
 
 class Cohen(Cosine):
@@ -277,7 +277,7 @@ class Cohen(Cosine):
         return (u * v).sum(), (u * u).sum(), (v * v).sum()
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 0.4
+        return 0.3
 
 
 class Correlation(Summed):
@@ -298,7 +298,7 @@ class Correlation(Summed):
         return correlation
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 1.5 * _relative_difference(descriptor)
+        return 0.6
 
 
 class Meehl(Summed):
@@ -318,7 +318,7 @@ class Meehl(Summed):
         return meehl if steps else _no_steps
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 1.5 * _SQUARE * descriptor.length * descriptor.typical_difference**2
+        return _SQUARE * descriptor.length * descriptor.typical_difference**2
 
 
 class Chebyshev(Summed):
