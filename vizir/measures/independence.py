@@ -47,8 +47,11 @@ class BinaryIndependence(Measure):
 def terms(descriptor: Descriptor, calibration: Calibration) -> tuple[Array, Array]:
     """The value above which each element occurs, and how usual that is: never 0 or 1."""
     low, high = descriptor.value_range
-    thresholds = (low + (high - low) * calibration.mean).astype(np.float32)
-    return thresholds, (calibration.above_mean * calibration.items + 0.5) / (calibration.items + 1)
+    # Just above the mean, so that rounding cannot make a value that equals it occur.
+    thresholds = (low + (high - low) * (calibration.mean.astype(float) + 1e-6)).astype(np.float32)
+    return thresholds, (calibration.above_mean.astype(float) * calibration.items + 0.5) / (
+        calibration.items + 1
+    )
 
 
 def log_odds(share: Array) -> Array:
