@@ -160,10 +160,8 @@ def _read_query(file: str) -> "Query":
 
 
 def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
-    tested = [axis.descriptor for axis in query.condition_axes]
-    wanted = (
-        dict.fromkeys([*(query.descriptors or ["default"]), *tested], 1.0) if tested else query.descriptors
-    )
+    tested = {axis.descriptor: 1.0 for axis in query.condition_axes}
+    wanted = tested | (query.descriptors or {"default": 1.0}) if tested else query.descriptors
     report = run_index(library, folders, descriptors=wanted)
     if report.added or report.updated or report.failed:
         warn(f"{str(report).capitalize()}.")
