@@ -7,11 +7,13 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.kernels.jit import Kernel, intrinsic, kernel
-from vizir.kernels.memory import array_at, prefetch
+from vizir.kernels.memory import array_at, prefetch, stack_array
 from vizir.kernels.vectors import row_at
 
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
+# A negative count says that the rows are in the cache already.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
+MOST_ROWS = 4096  # In one call.
 _CACHE_LINE = 64
 _BYTES_AHEAD = 6144
 
@@ -57,19 +59,24 @@ def compile_block(
     @kernel(reorder=True)
     def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
         query = row_at(query_at, query_length, query_type)
+        count, prefetched = abs(count), max(count, 0)
         rows = array_at(rows_at, count, np.uint32)
-        out = array_at(out_at, count, np.float32)
+        # The compiler knows that the query is not here, and so keeps it in registers.
+        results = stack_array(MOST_ROWS, np.float32)
         # The processor cannot guess the next rows once the scan has dropped some.
-        for position in range(min(rows_ahead, count)):
+        for position in range(min(rows_ahead, prefetched)):
             _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
         for position in range(count):
             _forbid_copies()
-            if row_bytes > _CACHE_LINE // 4 and position + rows_ahead < count:
+            if row_bytes > _CACHE_LINE // 4 and position < prefetched - rows_ahead:
                 _prefetch_row(
                     column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes
                 )
             row = row_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
-            out[position] = distance(query, row)
+            results[position] = distance(query, row)
+        out = array_at(out_at, count, np.float32)
+        for position in range(count):
+            out[position] = results[position]
 
     return block_distances.address(_SIGNATURE)
 
@@ -84,7 +91,7 @@ def _prefetch_row(address: int, size: int) -> None:
 
 @kernel
 def measure_all(address: int, query_at: int, column_at: int, row_bytes: int, out: Array) -> None:
-    rows = np.empty(4096, np.uint32)
+    rows = np.empty(MOST_ROWS, np.uint32)
     for row in range(rows.size):
         rows[row] = row
     for first in range(0, out.size, rows.size):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import vizir
 from tests.support.rows import example, fill, random_columns, scaled_distances
 from vizir.columns import cache
-from vizir.search import merging
+from vizir.search.scanning import scanner
 
 NAMES = ["color-layout", "color-structure", "scalable-color", "dominant-color", "edge-histogram"]
 COUNT = 6000
@@ -18,7 +18,7 @@ def filled(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, vizir.open(tmp_path_factory.mktemp("filled")) as library:
         patch.setattr(cache, "_CATCH_UP_ROWS", 2500)
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
-        patch.setattr(merging, "_PARALLEL_FROM", 1)
+        patch.setattr(scanner, "_LARGE_FROM", 1)
         columns = fill(library, NAMES, COUNT)
         library.remove([str(row) for row in range(0, COUNT, 50)])
         yield library, columns

@@ -19,7 +19,7 @@ _LARGEST_TYPICAL = 1e20
 
 
 class Axes:
-    """`entries` has the fields of `AXIS` for each dimension. They hold addresses that this object keeps alive."""
+    """`entries` has the fields of `AXIS` for each dimension, with addresses that this object keeps alive."""
 
     def __init__(self, dimensions: Sequence[Dimension]) -> None:
         self.measures = [bind_measure(find_descriptor(d.descriptor), d.measure) for d in dimensions]

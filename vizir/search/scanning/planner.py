@@ -3,12 +3,14 @@
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.search.plan import WHOLE, Step
+from vizir.search.plan import WHOLE, Step, WeightedSum
 from vizir.search.scanning.axes import Columns
 from vizir.search.scanning.conditions import FREE
 from vizir.search.scanning.program import Group, Program, Stage, Term
 
 _SAMPLE = 256
+_MOST_GROUPS_IN_ROUNDS = 4096  # Each keeps its sums for a chunk of rows.
+_WORTH_A_ROUND = 8  # Nanoseconds a row.
 _SCALING = 0.3  # Nanoseconds that a step spends on a row besides measuring it.
 
 
@@ -27,7 +29,38 @@ def plan(program: Program, columns: Columns, size: int) -> None:
         progress = np.maximum(np.minimum(shares / limit, 1), (sample < lows) | (sample > highs)).mean(axis=0)
         costs = [_cost(program, term, columns) for term in terms]
         terms = [terms[place] for place in np.argsort(-progress / costs, kind="stable")]
-    program.stages = [*terms, *groups]
+    program.stages = [*terms, *_in_rounds(program, groups, columns)]
+
+
+def _in_rounds(program: Program, groups: list[Group], columns: Columns) -> list[Group]:
+    """Leaves costly descriptors to later rounds, by when the bounds of the sum have dropped many rows."""
+    if not groups or max(group.number for group in groups) >= _MOST_GROUPS_IN_ROUNDS:
+        return groups
+    entries = program.axes.entries
+    samples = {entries[dimension][0::2]: dimension for group in groups for dimension in group.sum.weights}
+    costs = {kind: _cost(program, Term(dimension, 0), columns) for kind, dimension in samples.items()}
+    round_of, last, spent = {}, 0, 0.0
+    for kind in sorted(costs, key=costs.__getitem__):
+        last += spent > 0 and costs[kind] > max(spent / 2, _WORTH_A_ROUND)
+        round_of[kind], spent = last, spent + costs[kind]
+    rounds: list[list[Group]] = [[] for _ in range(last + 1)]
+    for group in groups:
+        parts: dict[int, dict[int, float]] = {}
+        for dimension, weight in group.sum.weights.items():
+            parts.setdefault(round_of[entries[dimension][0::2]], {})[dimension] = weight
+        unseen_before, unseen = 0, sum(map(_most_added, parts.values()))
+        for number, weights in sorted(parts.items()) or [(0, {})]:
+            unseen -= _most_added(weights)
+            part = WeightedSum(weights, group.sum.exponential)
+            rounds[number].append(Group(group.number, part, group.coefficient, unseen_before, unseen))
+            unseen_before = unseen
+    for later in rounds[1:]:
+        later.sort(key=lambda group: -abs(group.coefficient))
+    return [group for groups in rounds for group in groups]
+
+
+def _most_added(weights: dict[int, float]) -> int:
+    return sum(int(weight * WHOLE * (1 + 2**-23)) + 1 for weight in weights.values())
 
 
 def explained(program: Program, columns: Columns, tally: Array) -> tuple[Step, ...]:
@@ -52,7 +85,8 @@ def _cost(program: Program, stage: Stage, columns: Columns) -> float:
 def _action(program: Program, stage: Stage) -> str:
     if isinstance(stage, Group):
         dimensions = ", ".join(f"#{dimension}" for dimension in stage.sum.weights)
-        return f"add {stage.coefficient:+.3g} × the kernel of {dimensions}"
+        verb = "bound" if stage.unseen else "add"
+        return f"{verb} {stage.coefficient:+.3g} × kernel {stage.number} by {dimensions}"
     label = program.axes.label(stage.dimension)
     action = f"add {stage.weight:.3g} × {label}" if stage.weight else f"measure {label}"
     if stage.bounds == FREE:

@@ -1,7 +1,7 @@
 """Turns a scan into stages that can be taken in any order, and those into steps for the kernels."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from vizir.errors import InvalidArgumentError
 from vizir.search.plan import WHOLE, AllOf, AnyOf, Condition, KernelSum, Scan, WeightedSum
 from vizir.search.scanning import steps
 from vizir.search.scanning.axes import Axes
-from vizir.search.scanning.conditions import FREE, Cube, bounding_cube, checked, conjuncts, tests_of
+from vizir.search.scanning.conditions import FREE, Cube, Test, bounding_cube, checked, conjuncts, tests_of
 
+_Row = tuple[float, ...]
 _NO_AXIS = (0, 0, 0, 0.0)
 _ROUNDING = 1e-5  # More than float32 can add to a score, as a fraction of 1.
 _LARGEST_GAMMA = 1e30
@@ -26,10 +27,13 @@ class Term(NamedTuple):
 
 
 class Group(NamedTuple):
-    """Adds the share of one example of a kernel sum."""
+    """Adds the share of one example of a kernel sum, or a lower bound if later stages have more of its sum."""
 
+    number: int
     sum: WeightedSum
     coefficient: float
+    unseen_before: int = 0
+    unseen: int = 0
 
 
 Stage = Term | Group
@@ -68,7 +72,11 @@ class Program:
         weights = score.weights if isinstance(score, WeightedSum) else {}
         groups = []
         if isinstance(score, KernelSum):
-            groups = [Group(*pair) for pair in zip(score.groups, score.coefficients, strict=True) if pair[1]]
+            groups = [
+                Group(number, score.groups[number], coefficient)
+                for number, coefficient in enumerate(score.coefficients)
+                if coefficient
+            ]
         if self.scan.shortcuts:
             measured = {*cube, *(dimension for dimension, weight in weights.items() if weight)}
         else:
@@ -77,50 +85,67 @@ class Program:
 
     def assemble(self) -> None:
         """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
-        entries, prunes = self.axes.entries, self.scan.shortcuts
-        rows: list[tuple[Any, ...]] = []
+        self.workspace = steps.WORKSPACE
         self.spans: list[tuple[int, int]] = []
+        rows: list[_Row] = []
         for stage in self.stages:
             first = len(rows)
-            if isinstance(stage, Term):
-                add = steps.adding(self.exponential)
-                rows.append(
-                    (*entries[stage.dimension], stage.weight * WHOLE, *stage.bounds, 0, prunes, add, 0, 0)
-                )
-            elif isinstance(score := self.scan.score, KernelSum):
-                gather = steps.gathering(stage.sum.exponential)
-                for dimension, weight in stage.sum.weights.items():
-                    if weight or not prunes:
-                        rows.append((*entries[dimension], weight * WHOLE, *FREE, 0, False, gather, 0, 0))
-                rows.append(
-                    (*_NO_AXIS, stage.coefficient * WHOLE, *FREE, score.gamma, prunes, steps.closing(), 0, 0)
-                )
+            rows += [self._term_step(stage)] if isinstance(stage, Term) else self._group_steps(stage)
             self.spans.append((first, len(rows) - 1))
-        if self.undecided is not None and entries and (tests := tests_of(self.undecided)):
-            slots: dict[int, int] = {}
-            self._tests = np.array(
-                [
-                    (
-                        *entries[at.dimension],
-                        at.low,
-                        at.high,
-                        slots.setdefault(at.dimension, len(slots)),
-                        *onward,
-                    )
-                    for at, *onward in tests
-                ],
-                steps.TEST,
-            )
+        if self.undecided is not None and (tests := tests_of(self.undecided)):
             self.spans.append((len(rows), len(rows)))
-            rows.append(
-                (0, 0, len(slots), 0, 0, *FREE, 0, True, steps.testing(), self._tests.ctypes.data, len(tests))
-            )
-        if not rows:  # Every score is 0, and still has to be held against the limit.
-            rows.append((*_NO_AXIS, 0, *FREE, 0, True, steps.adding(False), 0, 0))
-        self.steps = np.array(rows, steps.STEP)
-        if not prunes:
-            self.steps["prunes"][-1] = True
+            rows.append(self._test_step(tests))
+        # Without a step every score is 0, and still has to be held against the limit.
+        self.steps = np.array(rows or [_step(_NO_AXIS, steps.adding(False))], steps.STEP)
+        if not self.scan.shortcuts:
+            self.steps["prunes"][:-1] = False
         self.steps_at = self.steps.ctypes.data
+
+    def _term_step(self, term: Term) -> _Row:
+        return _step(
+            self.axes.entries[term.dimension], steps.adding(self.exponential), term.weight, term.bounds
+        )
+
+    def _group_steps(self, group: Group) -> list[_Row]:
+        gather, saved = steps.gathering(group.sum.exponential), 0
+        if group.unseen_before or group.unseen:
+            saved = steps.WORKSPACE + group.number * steps.SHARED_CHUNK
+            self.workspace = max(self.workspace, saved + steps.SHARED_CHUNK)
+        gamma, rounds = cast(KernelSum, self.scan.score).gamma, (saved, group.unseen_before, group.unseen)
+        return [
+            *(
+                _step(self.axes.entries[dimension], gather, weight)
+                for dimension, weight in group.sum.weights.items()
+                if weight or not self.scan.shortcuts
+            ),
+            _step(_NO_AXIS, steps.closing(), group.coefficient, gamma=gamma, rounds=rounds),
+        ]
+
+    def _test_step(self, tests: list[Test]) -> _Row:
+        entries = self.axes.entries
+        slots = {dimension: slot for slot, dimension in enumerate({at.dimension for at, _, _ in tests})}
+        self._tests = np.array(
+            [
+                (*entries[at.dimension], at.low, at.high, slots[at.dimension], *onward)
+                for at, *onward in tests
+            ],
+            steps.TEST,
+        )
+        # This step measures nothing itself, so its `column` is free to hold the number of slots.
+        return _step((0, 0, len(slots), 0), steps.testing(), tests=(self._tests.ctypes.data, len(tests)))
+
+
+def _step(
+    axis: _Row,
+    finish: int,
+    weight: float = 0,
+    bounds: tuple[float, float] = FREE,
+    *,
+    gamma: float = 0,
+    tests: tuple[int, int] = (0, 0),
+    rounds: tuple[int, int, int] = (0, 0, 0),
+) -> _Row:
+    return (*axis, weight * WHOLE, *bounds, gamma, True, finish, *tests, *rounds)
 
 
 def _highest_score(score: WeightedSum, cube: Cube) -> int:

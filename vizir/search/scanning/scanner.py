@@ -13,7 +13,7 @@ from vizir.search.scanning.planner import explained, plan
 from vizir.search.scanning.program import Program
 from vizir.search.scanning.rankings import merge_rankings
 from vizir.search.scanning.selection import count, select
-from vizir.search.scanning.steps import CHUNK
+from vizir.search.scanning.steps import CHUNK, SHARED_CHUNK, WORKSPACE
 from vizir.search.scanning.sweep import ROW_BITS, TASK, sweep
 from vizir.search.where import Where
 from vizir.store.interface import Store
@@ -23,7 +23,6 @@ __all__ = ["ColumnScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
-_SHARED_CHUNK = 1024  # Rows that stay in the cache while several steps read them.
 
 
 class ColumnScanner:
@@ -64,14 +63,32 @@ class _View:
         self.columns = lru_cache(maxsize=1024)(Columns)
 
 
+class _Limit:
+    """The highest score that can still win. Threads may race to set it, since every value is a safe one."""
+
+    def __init__(self, program: Program) -> None:
+        self.cell = np.array([program.limit], np.int64)
+        self.address = self.cell.ctypes.data
+        self._count = program.scan.count
+        self._best: Array | None = None
+
+    def lower(self, keys: Array) -> None:
+        """Takes in the sorted keys of a finished block."""
+        if self._best is not None:
+            keys = np.sort(np.concatenate([self._best, keys]), kind="stable")
+            if len(keys) >= self._count:
+                keys = keys[: self._count]
+                self.cell[0] = min(self.cell[0], keys[-1] >> 32)
+        self._best = keys
+
+
 class _Task:
     """One scan of one block. It owns the memory whose addresses are in its `entry`."""
 
     def __init__(
-        self, program: Program, block: Block, mask: Array | None, columns: Columns, limit: Array
+        self, program: Program, block: Block, mask: Array | None, columns: Columns, limit: _Limit
     ) -> None:
         self.program, self.block, self.mask, self.columns, self.limit = program, block, mask, columns, limit
-        self.found = 0
 
     def entry(self) -> tuple[int, ...]:
         program = self.program
@@ -95,16 +112,19 @@ class _Task:
             *(
                 self.columns.address,
                 0 if self.mask is None else self.mask.ctypes.data,
-                self.limit.ctypes.data,
+                self.limit.address,
                 at,
                 0,
             ),
         )
 
+    def finish(self, found: int) -> None:
+        self._keys = self._memory[self._heap_from : self._heap_from + found]
+        self._keys.sort()
+        self.limit.lower(self._keys)
+
     def ranking(self) -> Ranking:
-        keys = self._memory[self._heap_from : self._heap_from + self.found]
-        keys.sort()
-        keys = keys[: keys.searchsorted(int(self.limit[0]) + 1 << 32)]
+        keys = self._keys[: self._keys.searchsorted(int(self.limit.cell[0]) + 1 << 32)]
         rows, program = keys & ROW_BITS, self.program
         steps = explained(program, self.columns, self._memory) if program.scan.explain else ()
         return Ranking(
@@ -134,7 +154,7 @@ def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
 def _tasks(view: _View, scan: Scan) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
     """The work of a scan, and how many of its rows lack each set of descriptors."""
     program = Program(scan)
-    spellings, limit = program.axes.spellings, np.array([program.limit], np.int64)
+    spellings, limit = program.axes.spellings, _Limit(program)
     tasks = []
     lacking: dict[tuple[str, ...], int] = {}
     for block, mask in view.select(scan.where):
@@ -154,7 +174,10 @@ def _tasks(view: _View, scan: Scan) -> tuple[list[_Task], dict[tuple[str, ...], 
 def _sweep_block(tasks: list[_Task]) -> None:
     table = np.array([task.entry() for task in tasks], TASK)
     program = tasks[0].program
-    reads_once = len(tasks) == 1 and len(program.axes) == len(program.axes.spellings)
-    sweep(table, len(tasks[0].block), CHUNK if reads_once else _SHARED_CHUNK)
+    workspace = max(task.program.workspace for task in tasks)
+    reads_once = (
+        len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
+    )
+    sweep(table, len(tasks[0].block), CHUNK if reads_once else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
-        task.found = found
+        task.finish(found)

@@ -12,17 +12,20 @@ from vizir.arrays import Array
 from vizir.kernels.jit import kernel
 from vizir.kernels.memory import array_at
 from vizir.kernels.vectors import Vector, vector_at
-from vizir.measures.block import call_block_kernel
+from vizir.measures.block import MOST_ROWS, call_block_kernel
 
 # `column` is a place in a block's table of addresses, where 0 stands for a descriptor that its rows lack.
 _AXIS = [("kernel", "i8"), ("query", "i8"), ("column", "i8"), ("typical", "f4")]
 AXIS = np.dtype(_AXIS, align=True)
+# A group that is added in several rounds keeps its sums at `saved` in the workspace. `unseen` is the most that
+# later rounds can add to them, and `unseen_before` is that of the previous round, if there was one.
 STEP = np.dtype(
     [
         *_AXIS,
         *((name, "f4") for name in ("weight", "low", "high", "gamma")),
         ("prunes", "i4"),
         *((name, "i8") for name in ("finish", "tests", "test_count")),
+        *((name, "i4") for name in ("saved", "unseen_before", "unseen")),
     ],
     align=True,
 )
@@ -34,28 +37,33 @@ ACCEPT, REJECT = -1, -2
 NO_LIMIT = 2**31 - 2
 
 LANES = 16
-CHUNK = 4096
+CHUNK = MOST_ROWS
+SHARED_CHUNK = 1024  # Rows that stay in the cache while several steps read them.
 # The workspace of a scan, in 32-bit words. Its parts are padded, and do not share cache sets.
 _PART = CHUNK + 17 * LANES
-ROWS, SCORES, RAW, GROUP, KEPT, WORKSPACE = 0, _PART, 2 * _PART, 3 * _PART, 4 * _PART, 4 * _PART + 1
+ROWS, SCORES, RAW, GROUP, KEPT, WORKSPACE = 0, _PART, 2 * _PART, 3 * _PART, 4 * _PART, 4 * _PART + LANES
 
 _FINISH = "void(intp, intp, intp, intp, intp)"
 _FARTHEST = 1e30
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 _TESTED_TOGETHER = 256
+_WOBBLE = 1e-5  # Rounding keeps `_decayed` from falling steadily, by less than this.
 _UNIT = 2.0**-30
 _FULL_RISE = 1 - 1 / np.e
 _LOG2_E, _LN_2 = float(np.log2(np.e)), float(np.log(2))
 
 
 @kernel(inline=True)
-def measure(axis: Array, columns_at: int, rows_at: int, count: int, raw_at: int) -> None:
-    column_at = array_at(columns_at, axis["column"] + 1, np.int64)[axis["column"]]
+def measure(
+    kernel_at: int, query_at: int, column: int, columns_at: int, rows_at: int, count: int, raw_at: int
+) -> None:
+    """`count` is negative for rows that are in the cache already."""
+    column_at = array_at(columns_at, column + 1, np.int64)[column]
     if column_at:
-        call_block_kernel(axis["kernel"], axis["query"], column_at, rows_at, count, raw_at)
+        call_block_kernel(kernel_at, query_at, column_at, rows_at, count, raw_at)
     else:
-        raw = array_at(raw_at, count, np.float32)
-        for position in range(count):
+        raw = array_at(raw_at, abs(count), np.float32)
+        for position in range(len(raw)):
             raw[position] = _FARTHEST
 
 
@@ -106,18 +114,30 @@ def gathering(exponential: bool) -> int:
 
 @cache
 def closing() -> int:
-    """Adds the current group's share to the scores, empties the group, and keeps the hopeful rows."""
+    """Brings the current group's share of the scores up to date, and keeps the hopeful rows."""
 
     @kernel
     def close_group(step_at: int, work_at: int, count: int, limit: int, _: int) -> None:
         step, work = array_at(step_at, 1, STEP)[0], array_at(work_at, WORKSPACE, np.int32)
         gamma, weight, kept = step["gamma"], step["weight"], 0
+        unseen_before, unseen = step["unseen_before"], step["unseen"]
+        saved = array_at(work_at + 4 * step["saved"], SHARED_CHUNK, np.int32)
+        earlier = array_at(work_at + 4 * RAW, CHUNK, np.int32)
+        if unseen_before:
+            for position in range(count):
+                earlier[position] = saved[work[ROWS + position] & (SHARED_CHUNK - 1)]
+                work[GROUP + position] += earlier[position]
+        if unseen:
+            for position in range(count):
+                saved[work[ROWS + position] & (SHARED_CHUNK - 1)] = work[GROUP + position]
         for position in range(0, count, LANES):
             total = vector_at(work, GROUP + position, LANES)
             (total & 0).store(work, GROUP + position)
-            nearness = _decayed(total.astype(np.float32) * _UNIT * gamma)
-            share = _rounded_up(nearness * -weight + max(weight, np.float32(0)))
-            scores = vector_at(work, SCORES + position, LANES) + share
+            scores = vector_at(work, SCORES + position, LANES) + _least_share(total, unseen, gamma, weight)
+            if unseen_before:
+                scores = scores - _least_share(
+                    vector_at(earlier, position, LANES), unseen_before, gamma, weight
+                )
             kept += _keep(work, position, count, scores, scores <= limit, kept)
         work[KEPT] = kept
 
@@ -148,8 +168,13 @@ def testing() -> int:
                         continue
                     if notes[_TESTED_TOGETHER + test["slot"]] == REJECT:
                         notes[_TESTED_TOGETHER + test["slot"]] = ACCEPT
-                        out_at = np.intp(distances.ctypes.data) + 4 * start
-                        measure(test, columns_at, work_at + 4 * (ROWS + first), size, out_at)  # type: ignore[arg-type]
+                        rows_at, out_at = (
+                            work_at + 4 * (ROWS + first),
+                            np.intp(distances.ctypes.data) + 4 * start,
+                        )
+                        measure(
+                            test["kernel"], test["query"], test["column"], columns_at, rows_at, size, out_at
+                        )
                         for place in range(start, start + size, LANES):
                             scaled(distances, place, test["typical"]).store(distances, place)
                     distance = vector_at(distances, start + position, LANES)
@@ -171,6 +196,14 @@ def _keep(work: Array, position: int, count: int, scores: Vector, wanted: Vector
     vector_at(work, ROWS + position, LANES).compress(wanted).store(work, ROWS + kept)
     scores.compress(wanted).store(work, SCORES + kept)
     return wanted.count()
+
+
+@kernel(inline=True)
+def _least_share(total: Vector, unseen: int, gamma: float, weight: float) -> Vector:
+    """A group's share if nothing is `unseen`, and otherwise no more than that share will be."""
+    nearness = _decayed((total + (unseen if weight < 0 else 0)).astype(np.float32) * _UNIT * gamma)
+    share = _rounded_up(nearness * -weight + max(weight, np.float32(0)))
+    return share - (np.int32(abs(weight) * _WOBBLE) + 2 if unseen else 0)
 
 
 @kernel(inline=True)

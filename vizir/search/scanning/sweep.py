@@ -20,7 +20,7 @@ from vizir.search.scanning.steps import (
     scaled,
 )
 
-# One scan's part in a pass. `mask` is an address or 0, and the other fields in pairs are an address and a length.
+# One scan's part in a pass. All but the counts, the size and `found` are addresses, and `mask` may be 0.
 # `tally` has two counters for each step: the rows that it touched and those that it kept.
 TASK = np.dtype(
     [
@@ -32,18 +32,19 @@ TASK = np.dtype(
     ]
 )
 ROW_BITS = 2**31 - 1
+_CACHED_AFTER = 4  # Scans of a chunk, after which prefetching its rows only costs time.
 _MEASURED_TOGETHER = 256
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
 
 @kernel
-def sweep(tasks: Array, size: int, chunk: int) -> None:
+def sweep(tasks: Array, size: int, chunk: int, workspace: int) -> None:
     """Fills each task's heap with the keys of its best rows, and sets `found` to their number.
 
     Keys sort by score, then pinned rows before others, then by row. No row scores above the task's limit,
     which falls as good rows are found, and which the passes over other blocks share.
     """
-    memory = np.empty(WORKSPACE + LANES, np.int32)
+    memory = np.empty(workspace + LANES, np.int32)
     work_at = (np.intp(memory.ctypes.data) + 63) & -64
     work = array_at(work_at, WORKSPACE, np.int32)
     for position in range(WORKSPACE):
@@ -62,7 +63,17 @@ def sweep(tasks: Array, size: int, chunk: int) -> None:
                     break
                 step = steps[index]
                 if step["kernel"]:
-                    measure(step, task["columns"], work_at + 4 * ROWS, count, work_at + 4 * RAW)
+                    rows_at, raw_at = work_at + 4 * ROWS, work_at + 4 * RAW
+                    signed = -count if number >= _CACHED_AFTER else count
+                    measure(
+                        step["kernel"],
+                        step["query"],
+                        step["column"],
+                        task["columns"],
+                        rows_at,
+                        signed,
+                        raw_at,
+                    )
                 step_at, highest = (
                     task["steps"] + index * steps.itemsize,
                     limit[0] if step["prunes"] else NO_LIMIT,
@@ -90,16 +101,12 @@ def coordinates(axes: Array, columns_at: int, rows: Array, out: Array) -> None:
     raw = np.empty(_MEASURED_TOGETHER, np.float32)
     for first in range(0, len(rows), _MEASURED_TOGETHER):
         count = min(_MEASURED_TOGETHER, len(rows) - first)
+        rows_at, raw_at = np.intp(rows.ctypes.data) + 4 * first, np.intp(raw.ctypes.data)
         for number in range(len(axes)):
-            measure(
-                axes[number],
-                columns_at,
-                np.intp(rows.ctypes.data) + 4 * first,
-                count,
-                np.intp(raw.ctypes.data),
-            )
+            axis = axes[number]
+            measure(axis["kernel"], axis["query"], axis["column"], columns_at, rows_at, count, raw_at)
             for position in range(0, count, LANES):
-                scaled(raw, position, axes[number]["typical"]).store(raw, position)
+                scaled(raw, position, axis["typical"]).store(raw, position)
             for position in range(count):
                 out[first + position, number] = raw[position]
 
