@@ -13,6 +13,7 @@ from vizir.measures.block import compile_block, measure_all
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
 
+_CACHE_LINE = 64
 _TIMED_ROWS = 4096
 _BYTES_A_NANOSECOND = 25
 _kernels: dict[str, Kernel] = {}
@@ -48,7 +49,14 @@ class BoundMeasure:
             raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
 
     def prepare(self, values: Array) -> Array:
-        return padded(self._prepare(values))
+        """The padded query. It starts a cache line, since a load across two takes twice as long."""
+        query = self._prepare(values)
+        space = padded(np.zeros(query.nbytes + _CACHE_LINE, np.uint8))
+        aligned = (
+            space[-space.ctypes.data % _CACHE_LINE :][: query.nbytes].view(query.dtype).reshape(query.shape)
+        )
+        aligned[...] = query
+        return aligned
 
     def distances(self, values: Array, column: Array) -> Array:
         """Unscaled distances from one row of values to every row of a column."""

@@ -10,10 +10,21 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import Kernel, kernel
-from vizir.kernels.vectors import Vector, vector, vector_at
+from vizir.kernels.vectors import Vector, shuffler, vector, vector_at
 from vizir.measures.contract import Measure
-from vizir.measures.terms import ROUNDING, TINY, exp2, log2, normaliser, query_of, require_between, totals
+from vizir.measures.terms import (
+    ROUNDING,
+    TINY,
+    exp2,
+    log2,
+    normaliser,
+    query_of,
+    require_between,
+    scale_of,
+    totals,
+)
 
+_NO_DIRECTION = np.float32(1e-18)  # The product of two smaller squared norms would underflow.
 _SQUARE = 2.0  # The mean squared difference, over the square of the mean difference.
 
 
@@ -53,21 +64,30 @@ def _relative_difference(descriptor: Descriptor) -> float:
     return min(1.5 * descriptor.typical_difference, 0.4)
 
 
+def _gaps(descriptor: Descriptor) -> Kernel:
+    """|x − y| before normalising, in the rows' own width, which is fastest."""
+    # The gap between signed integers may need their sign bit.
+    gap_type = np.dtype(np.dtype(descriptor.dtype).str.replace("i", "u")).type
+
+    @kernel(inline=True)
+    def gaps(query: Array, row: Array) -> Vector:
+        x, y = vector(query), vector(row)
+        return (x.maximum(y) - x.minimum(y)).reinterpret(gap_type)
+
+    return gaps
+
+
 class CityBlock(Measure):
     """Σ|x − y|, the L1 distance."""
 
     name = "city-block"
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        low, high = descriptor.value_range
-        unit = np.float32(1 / (high - low))
-        # The gap between signed integers may need their sign bit.
-        gap_type = np.dtype(np.dtype(descriptor.dtype).str.replace("i", "u")).type
+        gaps, (_, unit) = _gaps(descriptor), scale_of(descriptor)
 
         @kernel(inline=True)
         def city_block(query: Array, row: Array) -> Any:
-            x, y = vector(query), vector(row)
-            return np.float32((x.maximum(y) - x.minimum(y)).reinterpret(gap_type).sum()) * unit
+            return np.float32(gaps(query, row).sum()) * unit
 
         return city_block
 
@@ -321,17 +341,21 @@ class Meehl(Summed):
         return _SQUARE * descriptor.length * descriptor.typical_difference**2
 
 
-class Chebyshev(Summed):
+class Chebyshev(Measure):
     """max|x − y|, the L∞ distance."""
 
     name = "chebyshev"
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        normalise, length = normaliser(descriptor), descriptor.length
+        gaps, (_, unit) = _gaps(descriptor), scale_of(descriptor)
+        # Two overlapping parts whose length is a power of two, which LLVM reduces far better.
+        part = 1 << descriptor.length.bit_length() - 1
+        head, tail = shuffler(range(part)), shuffler(range(descriptor.length - part, descriptor.length))
 
         @kernel(inline=True)
         def chebyshev(query: Array, row: Array) -> Any:
-            return (vector_at(query, 0, length) - normalise(vector(row))).abs().max()
+            gap = gaps(query, row)
+            return np.float32(head(gap).maximum(tail(gap)).max()) * unit
 
         return chebyshev
 
@@ -352,13 +376,13 @@ class Minkowski(Summed):
         return query_of(descriptor, values, self.p)
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
-        sums, chebyshev = totals(descriptor, _powers), Chebyshev().kernel(descriptor)
+        sums, normalise = totals(descriptor, _powers), normaliser(descriptor)
         length = descriptor.length
 
         @kernel(inline=True)
         def minkowski(query: Array, row: Array) -> Any:
             # Relative to the largest difference, no power that matters underflows.
-            largest, p = chebyshev(query, row), query[length]
+            largest, p = (vector_at(query, 0, length) - normalise(vector(row))).abs().max(), query[length]
             scale = np.float32(1) / max(largest, np.float32(TINY))
             return largest * sums(query, row, (scale, p))[0] ** (np.float32(1) / p)
 
@@ -391,11 +415,13 @@ def _from_middle(elements: Vector) -> Vector:
 
 
 @kernel(inline=True)
-def _one_minus_cosine(xy: float, xx: float, yy: float) -> Any:
+def _one_minus_cosine(xy: Any, xx: Any, yy: Any) -> Any:
     """A vector without direction is at 0 from another such, and at 1 from the rest."""
-    if xx <= 0 or yy <= 0:
-        return 0.0 if xx <= 0 and yy <= 0 else 1.0
-    return min(max(1 - xy / np.sqrt(np.float64(xx) * yy), 0.0), 2.0)
+    zero, one = np.float32(0), np.float32(1)
+    distance = one - xy / np.sqrt(xx * yy)
+    distance = distance if distance > zero else zero
+    without = one if (xx > _NO_DIRECTION) | (yy > _NO_DIRECTION) else zero
+    return distance if (xx > _NO_DIRECTION) & (yy > _NO_DIRECTION) else without
 
 
 @kernel(inline=True)

@@ -19,16 +19,16 @@ _PIECE = 256  # Longer vectors compile slowly.
 
 def query_of(descriptor: Descriptor, values: Array, *extra: Any) -> Array:
     """The values, rounded exactly as `normaliser` rounds a row, and after them `extra`."""
-    low, unit = _scale(descriptor)
+    low, unit = scale_of(descriptor)
     return np.hstack([(np.asarray(values, np.float32) - low) * unit, *extra], dtype=np.float32)
 
 
 @cache
 def normaliser(descriptor: Descriptor) -> Kernel:
-    low, unit = _scale(descriptor)
+    low, unit = scale_of(descriptor)
 
     @kernel(inline=True)
-    def normalise(elements: Vector) -> Vector:
+    def normalise(elements: Vector) -> Any:
         return (elements.astype(np.float32) - low) * unit
 
     return normalise
@@ -84,7 +84,7 @@ def require_between(measure: Measure, low: float, high: float, *parameters: str)
             raise InvalidArgumentError(f"{measure.name}: {name} must be between {low:g} and {high:g}.")
 
 
-def _scale(descriptor: Descriptor) -> tuple[Any, Any]:
+def scale_of(descriptor: Descriptor) -> tuple[Any, Any]:
     low, high = descriptor.value_range
     return np.float32(low), np.float32(1 / (high - low))
 

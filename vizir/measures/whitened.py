@@ -74,11 +74,10 @@ class Mahalanobis(StandardisedEuclidean):
                 # Four sums, so that no addition waits for the one before.
                 a = b = c = d = vector_at(query, 0, _LANES) * 0
                 for column in range(0, end, 4):
-                    gaps = vector_at(gap, column, 4)
-                    a = a + vector_at(query, at, _LANES) * gaps[0]
-                    b = b + vector_at(query, at + _LANES, _LANES) * gaps[1]
-                    c = c + vector_at(query, at + 2 * _LANES, _LANES) * gaps[2]
-                    d = d + vector_at(query, at + 3 * _LANES, _LANES) * gaps[3]
+                    a = a + vector_at(query, at, _LANES) * gap[np.uintp(column)]
+                    b = b + vector_at(query, at + _LANES, _LANES) * gap[np.uintp(column + 1)]
+                    c = c + vector_at(query, at + 2 * _LANES, _LANES) * gap[np.uintp(column + 2)]
+                    d = d + vector_at(query, at + 3 * _LANES, _LANES) * gap[np.uintp(column + 3)]
                     at += 4 * _LANES
                 white = (a + b) + (c + d)
                 total += (white * white).sum()

@@ -118,6 +118,19 @@ def test_long_rows_of_floats(name, theirs):
     assert found == pytest.approx(cdist(rows[:1], rows, theirs, **options)[0], rel=1e-4, abs=1e-9)
 
 
+def test_mahalanobis_over_several_registers():
+    class Medium(Descriptor):
+        name = "medium"
+        length = 37
+
+    rows = np.random.default_rng(3).random((400, 37), np.float32)
+    found = bind_measure(Medium(), "mahalanobis", lambda _: Calibration.of(Medium(), rows)).distances(
+        rows[0], rows
+    )
+    inverse = np.linalg.inv(np.cov(rows.T, bias=True))
+    assert found == pytest.approx(cdist(rows[:1], rows, "mahalanobis", VI=inverse)[0], rel=1e-3)
+
+
 def test_statistics_travel_in_the_query_and_survive_json():
     restored = Calibration.from_dict(json.loads(json.dumps(CALIBRATION.to_dict())))
     neutral, ours = bind_measure(SIGNED, "mahalanobis"), bound("mahalanobis")
