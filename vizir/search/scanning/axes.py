@@ -62,8 +62,8 @@ class Columns:
     def __init__(self, block: Block, spellings: tuple[str, ...]) -> None:
         self.arrays = [_column(block, spelling) for spelling in spellings]
         self.absent = tuple(name for name, array in zip(spellings, self.arrays, strict=True) if array is None)
-        self._table = np.array([0 if array is None else array.ctypes.data for array in self.arrays], np.int64)
-        self.address = self._table.ctypes.data
+        self.table = np.array([0 if array is None else array.ctypes.data for array in self.arrays], np.int64)
+        self.address = self.table.ctypes.data
 
 
 def _column(block: Block, spelling: str) -> Array | None:

@@ -11,7 +11,9 @@ from vizir.search.plan import WHOLE, AllOf, AnyOf, Condition, KernelSum, Scan, W
 from vizir.search.scanning import steps
 from vizir.search.scanning.axes import Axes
 from vizir.search.scanning.conditions import FREE, Cube, Test, bounding_cube, checked, conjuncts, tests_of
+from vizir.search.scanning.tiles import can_tile, tiled_kernel
 
+_MOST_TILED = 32
 _Row = tuple[float, ...]
 _NO_AXIS = (0, 0, 0, 0.0)
 _ROUNDING = 1e-5  # More than float32 can add to a score, as a fraction of 1.
@@ -83,9 +85,14 @@ class Program:
             measured = set(range(len(self.axes))).difference(*(group.sum.weights for group in groups))
         return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in sorted(measured)), *groups]
 
-    def assemble(self) -> None:
+    def assemble(self, tiled: bool) -> None:
         """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
         self.workspace = steps.WORKSPACE
+        # The dimensions that are read from tiles. Their addresses follow those of the columns.
+        terms = [stage.dimension for stage in self.stages if isinstance(stage, Term)] if tiled else []
+        self.tiled = [
+            dimension for dimension in terms[:_MOST_TILED] if can_tile(self.axes.measures[dimension])
+        ]
         self.spans: list[tuple[int, int]] = []
         rows: list[_Row] = []
         for stage in self.stages:
@@ -102,9 +109,15 @@ class Program:
         self.steps_at = self.steps.ctypes.data
 
     def _term_step(self, term: Term) -> _Row:
-        return _step(
-            self.axes.entries[term.dimension], steps.adding(self.exponential), term.weight, term.bounds
-        )
+        axis = self.axes.entries[term.dimension]
+        if term.dimension in self.tiled:
+            axis = (
+                tiled_kernel(),
+                axis[1],
+                len(self.axes.spellings) + self.tiled.index(term.dimension),
+                axis[3],
+            )
+        return _step(axis, steps.adding(self.exponential), term.weight, term.bounds)
 
     def _group_steps(self, group: Group) -> list[_Row]:
         gather, saved = steps.gathering(group.sum.exponential), 0

@@ -7,6 +7,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.columns.block import ID, Block, id_list
 from vizir.columns.cache import ColumnCache, Snapshot
+from vizir.measures.bound import BoundMeasure
 from vizir.search.plan import Ranking, Scan
 from vizir.search.scanning.axes import Columns
 from vizir.search.scanning.planner import explained, plan
@@ -15,6 +16,7 @@ from vizir.search.scanning.rankings import merge_rankings
 from vizir.search.scanning.selection import count, select
 from vizir.search.scanning.steps import CHUNK, SHARED_CHUNK, WORKSPACE
 from vizir.search.scanning.sweep import ROW_BITS, TASK, sweep
+from vizir.search.scanning.tiles import Tile
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.threads import in_parallel
@@ -22,6 +24,7 @@ from vizir.threads import in_parallel
 __all__ = ["ColumnScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
+_TILED_FROM = 8  # Scans in a pass.
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
 
@@ -90,7 +93,7 @@ class _Task:
     ) -> None:
         self.program, self.block, self.mask, self.columns, self.limit = program, block, mask, columns, limit
 
-    def entry(self) -> tuple[int, ...]:
+    def entry(self, tiles: dict[BoundMeasure, Tile]) -> tuple[int, ...]:
         program = self.program
         pinned = self.block.rows_of(program.pinned) if len(program.pinned) else ()
         counters = 2 * len(program.steps)
@@ -110,13 +113,26 @@ class _Task:
                 room,
             ),
             *(
-                self.columns.address,
+                self._columns_at(tiles),
                 0 if self.mask is None else self.mask.ctypes.data,
                 self.limit.address,
                 at,
                 0,
             ),
         )
+
+    def _columns_at(self, tiles: dict[BoundMeasure, Tile]) -> int:
+        """Adds to `tiles` those that no earlier scan of this block has made."""
+        if not self.program.tiled:
+            return self.columns.address
+        axes, addresses = self.program.axes, self.columns.table.tolist()
+        for dimension in self.program.tiled:
+            measure, column = axes.measures[dimension], self.columns.arrays[axes.entries[dimension][2]]
+            if column is not None and measure not in tiles:
+                tiles[measure] = Tile(measure, column)
+            addresses.append(0 if column is None else tiles[measure].address)
+        self._addresses = np.array(addresses, np.int64)
+        return self._addresses.ctypes.data
 
     def finish(self, found: int) -> None:
         self._keys = self._memory[self._heap_from : self._heap_from + found]
@@ -133,7 +149,7 @@ class _Task:
 
 
 def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
-    prepared = [_tasks(view, scan) for scan in scans]
+    prepared = [_tasks(view, scan, len(scans) >= _TILED_FROM) for scan in scans]
     by_block: dict[Block, list[_Task]] = {}
     for tasks, _ in prepared:
         for task in tasks:
@@ -151,7 +167,7 @@ def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
     return rankings
 
 
-def _tasks(view: _View, scan: Scan) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
+def _tasks(view: _View, scan: Scan, in_batch: bool) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
     """The work of a scan, and how many of its rows lack each set of descriptors."""
     program = Program(scan)
     spellings, limit = program.axes.spellings, _Limit(program)
@@ -163,21 +179,23 @@ def _tasks(view: _View, scan: Scan) -> tuple[list[_Task], dict[tuple[str, ...], 
             lacking[columns.absent] = lacking.get(columns.absent, 0) + count(block, mask)
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
-    if scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM:
+    is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM
+    if is_planned:
         largest = max(tasks, key=lambda task: len(task.block))
         plan(program, largest.columns, len(largest.block))
     if tasks:
-        program.assemble()
+        program.assemble(tiled=is_planned and in_batch)
     return tasks, lacking
 
 
 def _sweep_block(tasks: list[_Task]) -> None:
-    table = np.array([task.entry() for task in tasks], TASK)
+    tiles: dict[BoundMeasure, Tile] = {}
+    table = np.array([task.entry(tiles) for task in tasks], TASK)
     program = tasks[0].program
     workspace = max(task.program.workspace for task in tasks)
     reads_once = (
         len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
     )
-    sweep(table, len(tasks[0].block), CHUNK if reads_once else SHARED_CHUNK, workspace)
+    sweep(table, len(tasks[0].block), CHUNK if reads_once and not tiles else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)

@@ -219,3 +219,31 @@ def test_a_typical_distance_of_zero_leaves_distances_unscaled(world):
 def test_a_malformed_scan_is_refused(world, change):
     with pytest.raises(InvalidArgumentError):
         world.run(replace(world.scan(WeightedSum({0: 1})), **change))
+
+
+def test_a_batch_of_city_block_scans_equals_plain_scans(world, monkeypatch):
+    monkeypatch.setattr(scanning, "_SCANS_A_PASS", 128)
+    columns, scans = random_columns(NAMES, 12), []
+    for row in range(12):
+        measures = {name: bind_measure(find_descriptor(name), "city-block") for name in NAMES}
+        dimensions = tuple(
+            Dimension(name, "city-block", measure.prepare(columns[name][row]).tobytes(), measure.typical)
+            for name, measure in measures.items()
+        )
+        score, where = WeightedSum({0: 0.3, 1: 0.3, 2: 0.4}), TAGGED if row % 4 == 0 else Where()
+        scans.append(Scan(dimensions, score, [5, 900, COUNT][row % 3], where=where))
+
+    for scan, ranking in zip(scans, world.scanner.scan(scans), strict=True):
+        assert contents(ranking) == contents(world.run(replace(scan, shortcuts=False)))
+
+
+@pytest.mark.parametrize("coefficients", [(0.5, 0.5), (0.7, -0.3)])
+def test_a_kernel_sum_measures_its_costly_descriptor_for_fewer_rows(world, coefficients):
+    groups = WeightedSum({0: 0.45, 1: 0.1, 2: 0.45}), WeightedSum({3: 0.45, 4: 0.1, 5: 0.45})
+    scan = world.scan(KernelSum(groups, coefficients, 3), explain=True)
+
+    ranking = world.run(scan)
+
+    assert contents(ranking) == contents(world.run(replace(scan, shortcuts=False)))
+    assert ranking.steps[0].action.startswith("bound")
+    assert ranking.steps[-1].rows < 0.8 * ranking.steps[0].rows
