@@ -13,7 +13,8 @@ from vizir.search.scoring import Evidence, Mark, Scoring, Space, merged
 
 SUMMARY = "A support vector machine on the descriptors' distances."
 _GAMMA = 3.0
-_ONE_SIDED_GAMMA = 8.0  # Narrower, so that being near one example counts for more than lying between two.
+# With only positives. Narrower, so that being near one example counts for more than lying between two.
+_LIKE_GAMMA = 16.0
 _PENALTY = 10.0  # C, for the heaviest mark.
 # Trained coefficients sum to 0, which would put pictures far from every mark on the boundary, ahead of fair
 # matches. Most of a library is not wanted, so the negatives' coefficients are lessened after training.
@@ -51,16 +52,17 @@ def learn(evidence: Evidence, space: Space) -> Scoring:
 
 def one_sided(evidence: Evidence, space: Space) -> Scoring:
     """Marks of one kind leave nothing to separate, so the mean kernel value ranks."""
-    marks, sign = (evidence.positives, 1) if evidence.positives else (evidence.negatives, -1)
+    marks = evidence.positives or evidence.negatives
+    sign, gamma = (1, _LIKE_GAMMA) if evidence.positives else (-1, _GAMMA)
 
     def distances(scores: Array) -> Array:
         """Undoing the kernel gives a mean distance to the marks in which the nearest count most."""
-        kernel = np.maximum(1 - scores if sign > 0 else scores, math.exp(-_ONE_SIDED_GAMMA))
-        mean = np.asarray(np.log(1 / kernel) / _ONE_SIDED_GAMMA)
+        kernel = np.maximum(1 - scores if sign > 0 else scores, math.exp(-gamma))
+        mean = np.asarray(np.log(1 / kernel) / gamma)
         return mean if sign > 0 else 1 - mean
 
     coefficients = [sign * mark.weight for mark in marks]
-    return scoring_of(_kernel_sum(marks, coefficients, _ONE_SIDED_GAMMA, evidence, space), distances)
+    return scoring_of(_kernel_sum(marks, coefficients, gamma, evidence, space), distances)
 
 
 def _kernel_sum(
