@@ -82,6 +82,8 @@ def define_load(array: Any, start: Any = None, length: Any = None) -> Any:
         readable = kind.lanes if isinstance(array, RowType) else kind.length
         offset = _INT32(0) if start is None else arguments[1]
         loaded = builder.load(_pointer(context, builder, array, arguments[0], offset, readable), align=1)
+        if isinstance(array, RowType):  # So that work on the query alone is done once, ahead of the loop.
+            loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
         return _shuffle(builder, loaded, [min(lane, readable - 1) for lane in range(kind.lanes)])
 
     return kind(array) if length is None else kind(array, types.intp, length), emit
