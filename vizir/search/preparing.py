@@ -119,6 +119,8 @@ class PreparedQuery:
     def _learn(self, condition: Condition | None) -> Scoring:
         query, positives, negatives = self.query, self._with_role("like"), self._with_role("unlike")
         model, exponential = query.model, query.transform == "exponential"
+        if self.depth and not positives:
+            raise InvalidArgumentError("Re-ranking needs a positive example.")
         if model == CUBES and positives:
             model, negatives = "merge", []
         elif model is None and not negatives and (exponential or any(e.descriptors for e in query.examples)):
