@@ -22,8 +22,12 @@ def measure(options: Options) -> Iterator[Row]:
     queries, real = real_descriptions()
     examples, items = list(map(_example, queries)), f"{options.items:,} blends"
     random = np.random.default_rng(0)
-    # There are too few unseen pictures for a batch. A blend's parent is never one of the rows, though.
-    others = [_example(real[number]) for number in random.choice(len(real), _BATCH - len(examples), False)]
+    # There are too few unseen pictures for a batch, so blends of them fill it.
+    mixed = blends(queries, _BATCH - len(examples), random)
+    others = [
+        vizir.Example(values={name: rows[row].tolist() for name, rows in mixed.items()})
+        for row in range(_BATCH - len(examples))
+    ]
     with vizir.open(large_library(blends, real, options.items)) as library:
         yield _logical(library, examples, random, items)
         yield _feedback(library, examples[:_ROUNDS], items)

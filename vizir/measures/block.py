@@ -11,7 +11,6 @@ from vizir.kernels.memory import array_at, prefetch, stack_array
 from vizir.kernels.vectors import row_at
 
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
-# A negative count says that the rows are in the cache already.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 MOST_ROWS = 4096  # In one call.
 _CACHE_LINE = 64
@@ -33,7 +32,7 @@ def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, 
 
 @intrinsic
 def _forbid_copies(_: Any) -> Any:
-    """Unrolled copies of a loop may round differently, and a row's distance must not depend on its position."""
+    """Unrolled copies of a loop may round differently, and a distance must not depend on its position."""
     from llvmlite import ir
     from numba import types
     from numba.core import cgutils
@@ -59,16 +58,15 @@ def compile_block(
     @kernel(reorder=True)
     def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
         query = row_at(query_at, query_length, query_type)
-        count, prefetched = abs(count), max(count, 0)
         rows = array_at(rows_at, count, np.uint32)
         # The compiler knows that the query is not here, and so keeps it in registers.
         results = stack_array(MOST_ROWS, np.float32)
         # The processor cannot guess the next rows once the scan has dropped some.
-        for position in range(min(rows_ahead, prefetched)):
+        for position in range(min(rows_ahead, count)):
             _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
         for position in range(count):
             _forbid_copies()
-            if row_bytes > _CACHE_LINE // 4 and position < prefetched - rows_ahead:
+            if row_bytes > _CACHE_LINE // 4 and position < count - rows_ahead:
                 _prefetch_row(
                     column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes
                 )

@@ -69,7 +69,7 @@ class Columns:
 def _column(block: Block, spelling: str) -> Array | None:
     descriptor = find_descriptor(spelling)
     column = block.columns.get(identity(descriptor))
-    if column is not None and (column.dtype, column.shape[1]) != (descriptor.dtype, descriptor.length):
+    if column is not None and (column.dtype != descriptor.dtype or column.shape[1] != descriptor.length):
         raise StoreError(
             f"The stored rows of {descriptor.label} have another type or length than its plugin declares. "
             "A plugin that changes them must raise its version."

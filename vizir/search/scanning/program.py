@@ -29,7 +29,7 @@ class Term(NamedTuple):
 
 
 class Group(NamedTuple):
-    """Adds the share of one example of a kernel sum, or a lower bound if later stages have more of its sum."""
+    """Adds one example's share of a kernel sum, or a lower bound if later stages have more of its sum."""
 
     number: int
     sum: WeightedSum
@@ -103,7 +103,7 @@ class Program:
             self.spans.append((len(rows), len(rows)))
             rows.append(self._test_step(tests))
         # Without a step every score is 0, and still has to be held against the limit.
-        self.steps = np.array(rows or [_step(_NO_AXIS, steps.adding(False))], steps.STEP)
+        self.steps = np.array(rows or [_step(_NO_AXIS, steps.adding(False, False))], steps.STEP)
         if not self.scan.shortcuts:
             self.steps["prunes"][:-1] = False
         self.steps_at = self.steps.ctypes.data
@@ -117,7 +117,7 @@ class Program:
                 len(self.axes.spellings) + self.tiled.index(term.dimension),
                 axis[3],
             )
-        return _step(axis, steps.adding(self.exponential), term.weight, term.bounds)
+        return _step(axis, steps.adding(self.exponential, term.bounds != FREE), term.weight, term.bounds)
 
     def _group_steps(self, group: Group) -> list[_Row]:
         gather, saved = steps.gathering(group.sum.exponential), 0

@@ -17,8 +17,8 @@ from vizir.measures.block import MOST_ROWS, call_block_kernel
 # `column` is a place in a block's table of addresses, where 0 stands for a descriptor that its rows lack.
 _AXIS = [("kernel", "i8"), ("query", "i8"), ("column", "i8"), ("typical", "f4")]
 AXIS = np.dtype(_AXIS, align=True)
-# A group that is added in several rounds keeps its sums at `saved` in the workspace. `unseen` is the most that
-# later rounds can add to them, and `unseen_before` is that of the previous round, if there was one.
+# A group that is added in several rounds keeps its sums at `saved` in the workspace. `unseen` is the most
+# that later rounds can add to them, and `unseen_before` is that of the previous round, if there was one.
 STEP = np.dtype(
     [
         *_AXIS,
@@ -57,12 +57,11 @@ _LOG2_E, _LN_2 = float(np.log2(np.e)), float(np.log(2))
 def measure(
     kernel_at: int, query_at: int, column: int, columns_at: int, rows_at: int, count: int, raw_at: int
 ) -> None:
-    """`count` is negative for rows that are in the cache already."""
     column_at = array_at(columns_at, column + 1, np.int64)[column]
     if column_at:
         call_block_kernel(kernel_at, query_at, column_at, rows_at, count, raw_at)
     else:
-        raw = array_at(raw_at, abs(count), np.float32)
+        raw = array_at(raw_at, count, np.float32)
         for position in range(len(raw)):
             raw[position] = _FARTHEST
 
@@ -71,11 +70,11 @@ def measure(
 def scaled(raw: Array, position: int, typical: float) -> Vector:
     # In this order, a plugin's NaN counts as far away.
     distance = vector_at(raw, position, LANES).minimum(_FARTHEST).maximum(0)
-    return distance / (distance + typical).maximum(np.float32(typical == 0))
+    return distance / (distance + typical).maximum(1.0 if typical == 0 else 0.0)
 
 
 @cache
-def adding(exponential: bool) -> int:
+def adding(exponential: bool, bounded: bool) -> int:
     """Adds a dimension's share to the scores, and keeps the hopeful rows that lie within its bounds."""
 
     @kernel
@@ -87,7 +86,9 @@ def adding(exponential: bool) -> int:
             distance = scaled(raw, position, typical)
             share = _rounded_up((_risen(distance) if exponential else distance) * weight)
             scores = vector_at(work, SCORES + position, LANES) + share
-            wanted = (scores <= limit) & (distance >= low) & (distance <= high)
+            wanted = scores <= limit
+            if bounded:
+                wanted = wanted & (distance >= low) & (distance <= high)
             kept += _keep(work, position, count, scores, wanted, kept)
         work[KEPT] = kept
 
@@ -192,6 +193,9 @@ def testing() -> int:
 
 @kernel(inline=True)
 def _keep(work: Array, position: int, count: int, scores: Vector, wanted: Vector, kept: int) -> int:
+    if kept == position <= count - LANES and wanted.count() == LANES:  # Early steps drop nothing.
+        scores.store(work, SCORES + position)
+        return LANES
     wanted = wanted & (vector_at(_LANE_NUMBERS, 0, LANES) < count - position)
     vector_at(work, ROWS + position, LANES).compress(wanted).store(work, ROWS + kept)
     scores.compress(wanted).store(work, SCORES + kept)
@@ -202,7 +206,7 @@ def _keep(work: Array, position: int, count: int, scores: Vector, wanted: Vector
 def _least_share(total: Vector, unseen: int, gamma: float, weight: float) -> Vector:
     """A group's share if nothing is `unseen`, and otherwise no more than that share will be."""
     nearness = _decayed((total + (unseen if weight < 0 else 0)).astype(np.float32) * _UNIT * gamma)
-    share = _rounded_up(nearness * -weight + max(weight, np.float32(0)))
+    share: Vector = _rounded_up(nearness * -weight + max(weight, np.float32(0)))
     return share - (np.int32(abs(weight) * _WOBBLE) + 2 if unseen else 0)
 
 
@@ -215,7 +219,8 @@ def _rounded_up(values: Vector) -> Vector:
 
 @kernel(inline=True)
 def _risen(distance: Vector) -> Vector:
-    return ((1 - _decayed(distance)) / _FULL_RISE).minimum(1)
+    rest: Vector = _decayed(distance)
+    return ((1 - rest) / _FULL_RISE).minimum(1)
 
 
 @kernel(inline=True)

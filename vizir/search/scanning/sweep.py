@@ -32,7 +32,6 @@ TASK = np.dtype(
     ]
 )
 ROW_BITS = 2**31 - 1
-_CACHED_AFTER = 4  # Scans of a chunk, after which prefetching its rows only costs time.
 _MEASURED_TOGETHER = 256
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
@@ -64,14 +63,13 @@ def sweep(tasks: Array, size: int, chunk: int, workspace: int) -> None:
                 step = steps[index]
                 if step["kernel"]:
                     rows_at, raw_at = work_at + 4 * ROWS, work_at + 4 * RAW
-                    signed = -count if number >= _CACHED_AFTER else count
                     measure(
                         step["kernel"],
                         step["query"],
                         step["column"],
                         task["columns"],
                         rows_at,
-                        signed,
+                        count,
                         raw_at,
                     )
                 step_at, highest = (

@@ -23,7 +23,7 @@ _HEADER = np.dtype(
     [*((name, "i8") for name in ("column", "size", "length", "kernel", "start", "words")), ("unit", "f4")],
     align=True,
 )
-_FEWEST_ROWS = SHARED_CHUNK // 3  # A tile is measured whole, so the row kernel is faster for fewer.
+_FEWEST_ROWS = SHARED_CHUNK // 5  # A tile is measured whole, so the row kernel is faster for fewer.
 _LONGEST_ROW = 256
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
@@ -54,10 +54,10 @@ def tiled_kernel() -> int:
     """A block kernel for the rows of one shared chunk. Zeros must fill its query up to a whole word."""
 
     @kernel
-    def tiled_distances(query_at: int, header_at: int, rows_at: int, signed: int, out_at: int) -> None:
-        header, count = array_at(header_at, 1, _HEADER)[0], abs(signed)
+    def tiled_distances(query_at: int, header_at: int, rows_at: int, count: int, out_at: int) -> None:
+        header = array_at(header_at, 1, _HEADER)[0]
         if count < _FEWEST_ROWS:
-            call_block_kernel(header["kernel"], query_at, header["column"], rows_at, signed, out_at)
+            call_block_kernel(header["kernel"], query_at, header["column"], rows_at, count, out_at)
             return
         rows, out = array_at(rows_at, count, np.uint32), array_at(out_at, SHARED_CHUNK, np.float32)
         start, width, unit = np.intp(rows[0]) & -SHARED_CHUNK, (header["length"] + 7) >> 3, header["unit"]
