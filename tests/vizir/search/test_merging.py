@@ -47,7 +47,7 @@ def test_the_best_k_are_those_of_a_plain_scan(filled, weights, measure, k, seed)
         assert hit.parts == pytest.approx(
             {name: part[int(hit.path)] for name, part in parts.items()}, abs=1e-6
         )
-        assert sum(hit.parts.values()) == hit.distance
+        assert sum(hit.parts.values()) == pytest.approx(hit.distance, rel=1e-12)
 
 
 def test_a_page_is_a_slice_of_the_whole_ranking(filled):

@@ -207,7 +207,7 @@ def _least_share(total: Vector, unseen: int, gamma: float, weight: float) -> Vec
     """A group's share if nothing is `unseen`, and otherwise no more than that share will be."""
     nearness = _decayed((total + (unseen if weight < 0 else 0)).astype(np.float32) * _UNIT * gamma)
     share: Vector = _rounded_up(nearness * -weight + max(weight, np.float32(0)))
-    return share - (np.int32(abs(weight) * _WOBBLE) + 2 if unseen else 0)
+    return share - (int(abs(weight) * _WOBBLE) + 2 if unseen else 0)
 
 
 @kernel(inline=True)
