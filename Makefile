@@ -6,7 +6,7 @@ BIN := .venv/bin
 override PHOTOS := $(value PHOTOS)
 export PHOTOS
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench protos
 .NOTPARALLEL:
 
 demo: .venv/installed-core
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python protos/generate.py --check
+
+protos: .venv/installed-dev
+	$(BIN)/python protos/generate.py
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(BENCH)

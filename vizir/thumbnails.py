@@ -2,11 +2,20 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 from vizir.files import replacing
 
 
-class Thumbnails:
+class Thumbnails(Protocol):
+    """Best effort: a thumbnail that cannot be kept is made again."""
+
+    def get(self, id: str) -> bytes | None: ...
+    def put(self, id: str, thumbnail: bytes) -> None: ...
+    def drop(self, id: str) -> None: ...
+
+
+class ThumbnailFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

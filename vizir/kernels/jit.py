@@ -24,6 +24,7 @@ class _Compilable:
     def fingerprint(self) -> str:
         """Changes with the source, the constants and every kernel called, in any file."""
         digest = hashlib.sha256(_source_digest(self.function.__code__.co_filename))
+        digest.update(_source_digest(str(Path(__file__).with_name("vector_type.py"))))
         digest.update(f"{self.function.__qualname__} {sorted(self.options.items())}".encode())
         for value in self._referenced_values():
             if isinstance(value, _Compilable):

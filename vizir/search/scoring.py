@@ -88,7 +88,9 @@ class Scoring:
         def blame(ranking: Ranking) -> Array:
             weights = np.zeros(ranking.distances.shape[1])
             weights[list(score.weights)] = list(score.weights.values())
-            return np.asarray(weights * (-np.expm1(-ranking.distances) if score.exponential else ranking.distances))
+            return np.asarray(
+                weights * (-np.expm1(-ranking.distances) if score.exponential else ranking.distances)
+            )
 
         return cls(score, blame, notes=notes)
 
@@ -98,7 +100,9 @@ class Scoring:
         return self.distances(fractions) if self.distances else fractions
 
 
-def merged(features: Sequence[Feature], marks: Sequence[Mark], space: Space, exponential: bool = False) -> WeightedSum:
+def merged(
+    features: Sequence[Feature], marks: Sequence[Mark], space: Space, exponential: bool = False
+) -> WeightedSum:
     """Linear weighted merging: the weighted mean over every descriptor and each example that counts for it."""
     weights: dict[int, float] = {}
     for mark in marks:

@@ -1,0 +1,1 @@
+"""The services of the mesh, and the client that opens `grpc://` libraries."""

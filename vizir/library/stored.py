@@ -1,0 +1,136 @@
+"""A library made of a store and a scanner. The embedded library and a query peer are both one."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from vizir.arrays import Array
+from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.stored import description_of, installed_form
+from vizir.errors import MediaError
+from vizir.indexing.report import Problem
+from vizir.items import Hits, Item
+from vizir.library import editing, restoring
+from vizir.library.arguments import listed
+from vizir.library.interface import Library
+from vizir.library.references import Reference, resolve
+from vizir.library.status import Status, problems_of, status_of
+from vizir.library.transfer import ImportReport, Part
+from vizir.media.thumbnail import thumbnail
+from vizir.paths import shown
+from vizir.search.choosing import saved_schemes
+from vizir.search.engine import Engine
+from vizir.search.examples import ExampleReader
+from vizir.search.plan import Scanner
+from vizir.search.query import Query
+from vizir.search.schemes import BUILT_IN, Scheme
+from vizir.search.where import Where
+from vizir.store.interface import Store
+from vizir.store.lookup import item_fields
+from vizir.store.records import LabelKind
+from vizir.thumbnails import Thumbnails
+
+
+class StoredLibrary(Library):
+    """Everything but indexing and closing."""
+
+    def __init__(
+        self, location: str, store: Store, scanner: Scanner, reader: ExampleReader, thumbnails: Thumbnails
+    ) -> None:
+        self.location = location
+        self._store = store
+        self._scanner = scanner
+        self._reader = reader
+        self._thumbnails = thumbnails
+        self._engine = Engine(store, scanner, reader)
+
+    def __repr__(self) -> str:
+        return f"<Library {shown(self.location)}>"
+
+    def __len__(self) -> int:
+        return sum(self._store.profile_counts().values())
+
+    def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
+        return self._engine.search(listed(queries))
+
+    def rank_batch(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
+        return self._engine.rank(listed(queries))
+
+    def calibrate(self) -> int:
+        return self._engine.calibrate()
+
+    def remove_missing(self) -> int:
+        return self._forget(editing.remove_missing(self._store))
+
+    def schemes(self) -> dict[str, Scheme]:
+        return {**BUILT_IN, **saved_schemes(self._store)}
+
+    def status(self) -> Status:
+        return status_of(self._store, self.location)
+
+    def problems(self) -> list[Problem]:
+        return problems_of(self._store)
+
+    def _add_descriptions(self, names: list[str], columns: Mapping[Descriptor, Array]) -> None:
+        editing.add_descriptions(self._store, names, columns)
+        self._items_changed()
+
+    def _resolve(self, references: list[Reference]) -> list[str]:
+        return list(
+            dict.fromkeys(id for reference in references for id in resolve(self._store, reference)[0])
+        )
+
+    def _items(self, ids: list[str]) -> list[Item]:
+        fields = item_fields(self._store, ids)
+        return [Item(**fields[id]) for id in ids if id in fields]
+
+    def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
+        return self._items(self._scanner.ids(where, slice(offset, None if limit is None else offset + limit)))
+
+    def _descriptions(self, id: str) -> list[Description]:
+        items, known = self._store.items([id], payloads=True), self._store.descriptors()
+        installed = [(item, installed_form(known[key])) for item in items.values() for key in item.rows]
+        return [
+            found
+            for item, descriptor in installed
+            if descriptor and (found := description_of(item, descriptor))
+        ]
+
+    def _thumbnail(self, id: str) -> bytes | None:
+        preview = self._thumbnails.get(id)
+        if preview is None and (original := self._reader.original(id)):
+            from vizir.media.still import open_still
+
+            with suppress(MediaError):
+                preview = thumbnail(open_still(original.content or b"", name=original.name))
+                self._thumbnails.put(id, preview)
+        return preview
+
+    def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int:
+        ids = self._resolve(references)
+        editing.label(self._store, kind, name, ids, attach)
+        return len(ids)
+
+    def _remove(self, references: list[Reference]) -> int:
+        return self._forget(editing.remove(self._store, references))
+
+    def _save_scheme(self, name: str, scheme: Scheme | None) -> None:
+        editing.save_scheme(self._store, name, scheme)
+
+    def _dump(self) -> Iterator[Part]:
+        for change in self._store.dump():
+            previews = {item.id: self._thumbnails.get(item.id) for item in change.items if item.facts.format}
+            yield Part(change, {id: preview for id, preview in previews.items() if preview})
+
+    def _restore(self, parts: Iterable[Part]) -> ImportReport:
+        report = restoring.restore(self._store, self._thumbnails, parts)
+        self._items_changed()
+        return report
+
+    def _forget(self, ids: list[str]) -> int:
+        for id in ids:
+            self._thumbnails.drop(id)
+        self._items_changed()
+        return len(ids)
+
+    def _items_changed(self) -> None:
+        """Called after a write that added or removed items."""
