@@ -1,7 +1,7 @@
 """What the engine asks of a scan, and what it gets back. Both can travel between peers.
 
-A dimension's distance is scaled into [0, 1] as a `float32`. Scores are whole numbers of 2⁻³⁰ths, so that they do
-not depend on the order in which a planner adds them up.
+A dimension's distance is scaled into [0, 1] as a `float32`. Scores are whole numbers of 2⁻³⁰ths, so that
+they do not depend on the order in which a planner adds them up.
 """
 
 from dataclasses import dataclass, field
@@ -59,7 +59,7 @@ class WeightedSum(Struct, frozen=True, tag=True):
 
 
 class KernelSum(Struct, frozen=True, tag=True):
-    """Over groups g with k = e^(−gamma · g's weighted sum): Σ c · (1 − k) where c > 0, and Σ |c| · k where c < 0.
+    """Σ c · (1 − k) over the groups with c > 0, plus Σ |c| · k over the rest; k = e^(−gamma · its sum).
 
     The coefficients c sum to at most 1 in magnitude, so this is a decision function turned into [0, 1].
     """

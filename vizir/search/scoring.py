@@ -103,7 +103,7 @@ class Scoring:
 def merged(
     features: Sequence[Feature], marks: Sequence[Mark], space: Space, exponential: bool = False
 ) -> WeightedSum:
-    """Linear weighted merging: the weighted mean over every descriptor and each example that counts for it."""
+    """Linear weighted merging: the weighted mean over each descriptor and the examples that count for it."""
     weights: dict[int, float] = {}
     for mark in marks:
         for feature in features:
