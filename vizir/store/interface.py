@@ -1,7 +1,7 @@
 """The interface of a store."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from vizir.arrays import Array
@@ -36,6 +36,9 @@ class Delta:
 class Store(ABC):
     """Safe to share between threads. Lookups by id leave out the ids that they do not know."""
 
+    # Called after each write through this object.
+    listeners: tuple[Callable[[Change], None], ...] = ()
+
     @abstractmethod
     def write(self, change: Change) -> None:
         """Durable when it returns. Every changed item takes a number of its own, and the write the next."""
@@ -49,8 +52,8 @@ class Store(ABC):
         """Whether `revision` is part of this store's history."""
 
     @abstractmethod
-    def delta(self, after: int, limit: int) -> Delta:
-        """The next `limit` changed items."""
+    def delta(self, after: int, limit: int, shards: bytes | None = None) -> Delta:
+        """The next `limit` changed items; with `shards`, of those whose id starts with one of these bytes."""
 
     @abstractmethod
     def descriptors(self) -> dict[str, StoredDescriptor]:
@@ -68,6 +71,10 @@ class Store(ABC):
 
     @abstractmethod
     def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]: ...
+
+    def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
+        """All that a hit shows. A remote store gets it in one call."""
+        return self.facts(ids), self.files_of(ids), self.labels_of(ids)
 
     @abstractmethod
     def roots(self) -> list[str]: ...
@@ -105,3 +112,7 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def _written(self, change: Change) -> None:
+        for listener in self.listeners:
+            listener(change)

@@ -13,14 +13,15 @@ from vizir.store.records import FileRecord
 
 def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     """The fields of an `Item`, for each id that exists."""
+    all_facts, all_files, all_labels = store.details(ids)
     files: defaultdict[str | None, list[FileRecord]] = defaultdict(list)
-    for file in store.files_of(ids):
+    for file in all_files:
         files[file.item].append(file)
     labels: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for label in store.labels_of(ids):
+    for label in all_labels:
         labels[label.item, label.kind].append(label.name)
     found = {}
-    for id, facts in store.facts(ids).items():
+    for id, facts in all_facts.items():
         present = [file for file in files[id] if not file.missing]
         paths = tuple(sorted(file.path for file in present or files[id]))
         fields = found[id] = asdict(facts)

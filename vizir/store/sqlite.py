@@ -48,6 +48,7 @@ class SqliteStore(Store):
         if change:
             with self._database.transaction("BEGIN IMMEDIATE") as connection:
                 Writer(connection).apply(change)
+            self._written(change)
 
     def revision(self) -> Revision:
         return Revision(*next(iter(self._database.fetch(_LATEST)), ()))
@@ -56,13 +57,14 @@ class SqliteStore(Store):
         sql = "SELECT 1 FROM commits WHERE revision = ? AND token = ?"
         return not revision.number or bool(self._database.fetch(sql, revision.number, revision.token))
 
-    def delta(self, after: int, limit: int) -> Delta:
+    def delta(self, after: int, limit: int, shards: bytes | None = None) -> Delta:
         with self._database.transaction() as connection:
             latest = Revision(*connection.execute(_LATEST).fetchone() or ())
             rows = connection.execute(
                 """SELECT profile, id, filter_facts, rows, first_revision, revision
-                FROM items WHERE revision > ? ORDER BY revision LIMIT ?""",
-                (after, limit),
+                FROM items WHERE revision > ?1 AND (?3 IS NULL OR instr(?3, substr(id, 1, 1)))
+                ORDER BY revision LIMIT ?2""",
+                (after, limit, shards),
             ).fetchall()
         self._learn(row[0] for row in rows)
         return Delta(
