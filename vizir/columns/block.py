@@ -12,6 +12,9 @@ from vizir.kernels.vectors import padded
 ID = np.dtype("S16")
 FACTS = np.dtype([("date", "<i8"), ("size", "<i8"), ("width", "<u4"), ("height", "<u4"), ("kind", "u1")])
 NO_DATE = -(2**63)
+# A shard is the items whose ids begin with one byte, and so a range of rows in every block.
+Shards = frozenset[int]
+ALL_SHARDS: Shards = frozenset(range(256))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,21 @@ class Block:
     def take(self, rows: Array) -> "Block":
         columns = {identity: padded(column[rows]) for identity, column in self.columns.items()}
         return Block(self.ids[rows], self.facts[rows], columns)
+
+    def spans(self, shards: Shards) -> Array:
+        """The start and stop of each run of rows that belong to these shards."""
+        chosen = np.zeros(len(ALL_SHARDS) + 2, bool)
+        chosen[[shard + 1 for shard in shards]] = True
+        spans: Array = self._shard_starts[np.flatnonzero(np.diff(chosen))].reshape(-1, 2)
+        return spans
+
+    def mask_of_shards(self, shards: Shards) -> Array:
+        return np.repeat([shard in shards for shard in range(len(ALL_SHARDS))], np.diff(self._shard_starts))
+
+    @cached_property
+    def _shard_starts(self) -> Array:
+        lowest = np.array([bytes([shard]) for shard in range(len(ALL_SHARDS))], ID)
+        return np.append(np.searchsorted(self.ids, lowest), len(self))
 
     def rows_of(self, ids: Array) -> Array:
         """The rows of those `ids` that are here."""

@@ -6,17 +6,17 @@ needs one may publish it, and whoever finds one gone builds it again.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from vizir.arrays import Array
-from vizir.columns.block import Block
+from vizir.columns.block import Block, Shards
 from vizir.columns.segment import SUFFIX, Segment, span_of
 from vizir.files import PARTIAL
-from vizir.store.interface import Store
+from vizir.store.interface import Delta, Store
 from vizir.store.records import Revision
 
 LARGEST_SEGMENT = 2**18  # Rows. It bounds the memory and time of a merge.
@@ -44,22 +44,39 @@ class Snapshot:
 
 
 class ColumnCache:
-    """Without a folder, or where it cannot be written, the columns stay in memory."""
+    """Without a folder, or where it cannot be written, the columns stay in memory.
 
-    def __init__(self, store: Store, folder: Path | None) -> None:
+    A cache of only some shards is given a `delta` that leaves out the others.
+    """
+
+    def __init__(
+        self, store: Store, folder: Path | None, delta: Callable[[int, int], Delta] | None = None
+    ) -> None:
         self._store = store
+        self._delta = delta
         self._folder = folder
         self._snapshot = Snapshot(Revision(), ())
         self._lock = threading.Lock()
 
-    def current(self) -> Snapshot:
-        latest = self._store.revision()
+    def current(self, revision: Revision | None = None) -> Snapshot:
+        """No older than `revision`, which is by default the store's latest."""
+        latest = revision or self._store.revision()
         if self._snapshot.revision != latest:
             with self._lock:
                 self._snapshot = self._caught_up(latest)
         return self._snapshot
 
+    def start_from(self, wider: Snapshot, shards: Shards) -> None:
+        """Copies some shards of another cache, which is quicker than reading them from the store."""
+        chain: list[Segment] = []
+        for segment in wider.segments:
+            # Dead rows are left out, so the copy is only right for a chain that goes on to this revision.
+            chain.append(self._published(replace(segment.within(shards), revision=wider.revision)))
+        self._snapshot = Snapshot(wider.revision, tuple(chain))
+
     def _caught_up(self, target: Revision) -> Snapshot:
+        if self._snapshot.revision == target:
+            return self._snapshot
         chain = list(self._snapshot.segments) if self._store.went_through(self._snapshot.revision) else []
         if chain and self._snapshot.revision.number > target.number:
             return self._snapshot  # Another thread got there first.
@@ -98,7 +115,7 @@ class ColumnCache:
         return segment
 
     def _from_store(self, after: int) -> Segment:
-        delta = self._store.delta(after, _CATCH_UP_ROWS)
+        delta = (self._delta or self._store.delta)(after, _CATCH_UP_ROWS)
         return Segment(
             after, delta.last, delta.revision, delta.blocks, delta.superseded, [None] * len(delta.blocks)
         )

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.columns.block import FACTS, ID, Block
+from vizir.columns.block import FACTS, ID, Block, Shards
 from vizir.files import replacing
 from vizir.kernels.vectors import PADDING
 from vizir.store.records import Revision
@@ -56,6 +56,13 @@ class Segment:
             if all(a is b for a, b in zip(alive, self.alive, strict=True))
             else replace(self, alive=alive)
         )
+
+    def within(self, shards: Shards) -> "Segment":
+        """A copy in memory of the living rows of some shards."""
+        masks = [block.mask_of_shards(shards) for block in self.blocks]
+        alive = [mask if own is None else mask & own for mask, own in zip(masks, self.alive, strict=True)]
+        blocks = [block.take(mask) for block, mask in zip(self.blocks, alive, strict=True) if mask.any()]
+        return replace(self, blocks=blocks, alive=[None] * len(blocks), file=None)
 
     @classmethod
     def merged(cls, segments: Sequence["Segment"], revision: Revision) -> "Segment":

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from vizir.arrays import Array
 from vizir.columns.block import id_list
-from vizir.errors import InvalidArgumentError
 from vizir.items import Hits
 from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
@@ -13,11 +12,9 @@ from vizir.search.examples import ExampleReader
 from vizir.search.finishing import Page, hits_of, page_of
 from vizir.search.plan import Scanner
 from vizir.search.preparing import PreparedQuery
-from vizir.search.query import Query
+from vizir.search.query import Query, check_batch
 from vizir.store.interface import Store
 from vizir.store.records import Revision
-
-MOST_QUERIES = 10_000
 
 
 class _View(NamedTuple):
@@ -46,13 +43,10 @@ class Engine:
         return view.calibrations.renew(view.holdings.usable())
 
     def _pages(self, queries: Sequence[Query]) -> list[tuple[PreparedQuery, Page]]:
-        if len(queries) > MOST_QUERIES or not all(isinstance(query, Query) for query in queries):
-            raise InvalidArgumentError(
-                f"A batch is a list of at most {MOST_QUERIES:,} queries from Library.query."
-            )
+        check_batch(queries)
         view = self._current()
         prepared = [PreparedQuery(query, view.holdings, view.calibrations, self._reader) for query in queries]
-        rankings = self._scanner.scan([query.scan for query in prepared])
+        rankings = self._scanner.scan([query.scan for query in prepared], view.revision)
         return [
             (query, page_of(self._store, query, ranking))
             for query, ranking in zip(prepared, rankings, strict=True)

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from vizir.arrays import Array
 from vizir.search.where import Where
+from vizir.store.records import Revision
 
 WHOLE = 2**30
 
@@ -62,11 +63,16 @@ class KernelSum(Struct, frozen=True, tag=True):
     """Σ c · (1 − k) over the groups with c > 0, plus Σ |c| · k over the rest; k = e^(−gamma · its sum).
 
     The coefficients c sum to at most 1 in magnitude, so this is a decision function turned into [0, 1].
+    If no c is above 0, a descriptor that a row lacks adds nothing to the sums: lacking it is no advantage.
     """
 
     groups: tuple[WeightedSum, ...]
     coefficients: tuple[float, ...]
     gamma: float
+
+    @property
+    def only_repels(self) -> bool:
+        return max(self.coefficients, default=0) <= 0
 
 
 Score: TypeAlias = WeightedSum | KernelSum
@@ -87,6 +93,8 @@ class Scan(Struct, frozen=True):
     limit: int | None = None  # The highest score wanted.
     explain: bool = False
     shortcuts: bool = True  # False measures every dimension of every row. The result is the same.
+    origins: tuple[str, ...] = ()  # For `explain`: what each dimension measures from, such as "#2".
+    partial: bool = False  # Do without rows that are out of reach, and say so in the ranking's notes.
 
 
 class Step(Struct, frozen=True):
@@ -108,13 +116,17 @@ class Ranking:
     # How many of the filtered rows lack each set of descriptors, by their spellings.
     lacking: dict[tuple[str, ...], int] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 class Scanner(Protocol):
     """Holds the columns of a library, on one machine or on several."""
 
-    def scan(self, scans: list[Scan]) -> list[Ranking]:
-        """Scans that come together share one pass over the columns."""
+    def scan(self, scans: list[Scan], revision: Revision | None = None) -> list[Ranking]:
+        """Scans that come together share one pass over the columns.
+
+        The rankings are no older than `revision`, which is by default the store's latest.
+        """
 
     def ids(self, where: Where, page: slice) -> list[str]:
         """The ids that pass a filter, in order."""

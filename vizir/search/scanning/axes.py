@@ -1,6 +1,7 @@
 """The dimensions of a scan, checked and bound to their kernels. A scan may come from the network."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +49,15 @@ class Axes:
         return len(self.entries)
 
     def label(self, dimension: int) -> str:
-        return f"{self.measures[dimension].descriptor.label} #{dimension}"
+        """The descriptor, with its measure if the scan has several for it."""
+        bound = self.measures[dimension]
+        by = f" by {bound.measure.label}" if bound.descriptor in self._with_several_measures else ""
+        return bound.descriptor.label + by
+
+    @cached_property
+    def _with_several_measures(self) -> set[object]:
+        last = {bound.descriptor: bound.measure for bound in self.measures}
+        return {bound.descriptor for bound in self.measures if bound.measure != last[bound.descriptor]}
 
     def distances(self, columns: "Columns", rows: Array) -> Array:
         out = np.empty((len(rows), len(self)), np.float32)

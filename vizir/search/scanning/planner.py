@@ -1,5 +1,7 @@
 """Orders the stages of a scan by measured cost and selectivity, and tells what became of the plan."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from vizir.arrays import Array
@@ -84,12 +86,21 @@ def _cost(program: Program, stage: Stage, columns: Columns) -> float:
 
 def _action(program: Program, stage: Stage) -> str:
     if isinstance(stage, Group):
-        dimensions = ", ".join(f"#{dimension}" for dimension in stage.sum.weights)
         verb = "bound" if stage.unseen else "add"
-        return f"{verb} {stage.coefficient:+.3g} × kernel {stage.number} by {dimensions}"
-    label = program.axes.label(stage.dimension)
+        dimensions = _named(program, stage.sum.weights)
+        return f"{verb} {stage.coefficient:+.3g} × kernel {stage.number + 1} of {dimensions}"
+    label = _named(program, [stage.dimension])
     action = f"add {stage.weight:.3g} × {label}" if stage.weight else f"measure {label}"
     if stage.bounds == FREE:
         return action
     cube = "" if program.undecided is None else " (bounding cube)"
     return f"{action}, keep {max(stage.bounds[0], 0):.4g} to {min(stage.bounds[1], 1):.4g}{cube}"
+
+
+def _named(program: Program, dimensions: Iterable[int]) -> str:
+    origins = program.scan.origins
+    labels: dict[str, list[str]] = {}
+    for dimension in dimensions:
+        origin = f"to {origins[dimension]}" if dimension < len(origins) else f"in dimension {dimension}"
+        labels.setdefault(origin, []).append(program.axes.label(dimension))
+    return "; ".join(f"{', '.join(group)} {origin}" for origin, group in labels.items())

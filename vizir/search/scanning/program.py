@@ -50,6 +50,7 @@ class Program:
         _check(scan)
         self.pinned = id_array(scan.pinned)
         self.exponential = isinstance(scan.score, WeightedSum) and scan.score.exponential
+        self._only_repels = isinstance(scan.score, KernelSum) and scan.score.only_repels
         self.limit = steps.NO_LIMIT if scan.limit is None else min(max(scan.limit, -1), steps.NO_LIMIT)
         self.undecided: Condition | None = None
         cube: Cube = {}
@@ -120,7 +121,7 @@ class Program:
         return _step(axis, steps.adding(self.exponential, term.bounds != FREE), term.weight, term.bounds)
 
     def _group_steps(self, group: Group) -> list[_Row]:
-        gather, saved = steps.gathering(group.sum.exponential), 0
+        gather, saved = steps.gathering(group.sum.exponential, self._only_repels), 0
         if group.unseen_before or group.unseen:
             saved = steps.WORKSPACE + group.number * steps.SHARED_CHUNK
             self.workspace = max(self.workspace, saved + steps.SHARED_CHUNK)

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.columns.block import ID, Block, id_list
+from vizir.columns.block import ALL_SHARDS, ID, Block, Shards, id_list
 from vizir.columns.cache import ColumnCache, Snapshot
 from vizir.measures.bound import BoundMeasure
 from vizir.search.plan import Ranking, Scan
@@ -19,9 +19,10 @@ from vizir.search.scanning.sweep import ROW_BITS, TASK, sweep
 from vizir.search.scanning.tiles import Tile
 from vizir.search.where import Where
 from vizir.store.interface import Store
+from vizir.store.records import Revision
 from vizir.threads import in_parallel
 
-__all__ = ["ColumnScanner", "merge_rankings"]
+__all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
 _TILED_FROM = 8  # Scans in a pass.
@@ -32,38 +33,46 @@ class ColumnScanner:
     def __init__(self, store: Store, columns: ColumnCache) -> None:
         self._store = store
         self._columns = columns
-        self._view: _View | None = None
+        self._view: SnapshotScanner | None = None
 
-    def scan(self, scans: list[Scan]) -> list[Ranking]:
-        """Scans that come together share one pass over the columns."""
-        view = self._current()
-        return [
-            ranking
-            for first in range(0, len(scans), _SCANS_A_PASS)
-            for ranking in _one_pass(view, scans[first : first + _SCANS_A_PASS])
-        ]
+    def scan(self, scans: list[Scan], revision: Revision | None = None) -> list[Ranking]:
+        return self._current(revision).scan(scans)
 
     def ids(self, where: Where, page: slice) -> list[str]:
-        """The ids that pass a filter, in order."""
-        chosen = [
-            block.ids if mask is None else block.ids[mask] for block, mask in self._current().select(where)
-        ]
-        return id_list(np.sort(np.concatenate([np.empty(0, ID), *chosen]), kind="stable")[page])
+        return id_list(self._current().ids(where)[page])
 
-    def _current(self) -> "_View":
-        snapshot, view = self._columns.current(), self._view
+    def _current(self, revision: Revision | None = None) -> "SnapshotScanner":
+        snapshot, view = self._columns.current(revision), self._view
         if view is None or view.snapshot is not snapshot:
-            view = self._view = _View(self._store, snapshot)
+            view = self._view = SnapshotScanner(self._store, snapshot)
         return view
 
 
-class _View:
-    """What stays the same for all scans at one revision."""
+class SnapshotScanner:
+    """Scans at one revision, and keeps what stays the same for all of them."""
 
     def __init__(self, store: Store, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.select = lru_cache(maxsize=16)(partial(select, store, snapshot))
         self.columns = lru_cache(maxsize=1024)(Columns)
+        self.spans = lru_cache(maxsize=1024)(Block.spans)
+
+    def scan(self, scans: list[Scan], shards: Shards = ALL_SHARDS) -> list[Ranking]:
+        """Scans that come together share one pass over the columns."""
+        return [
+            ranking
+            for first in range(0, len(scans), _SCANS_A_PASS)
+            for ranking in _one_pass(self, scans[first : first + _SCANS_A_PASS], shards)
+        ]
+
+    def ids(self, where: Where, shards: Shards = ALL_SHARDS) -> Array:
+        """The ids that pass a filter, in order."""
+        chosen = [
+            block.ids[start:stop] if mask is None else block.ids[start:stop][mask[start:stop]]
+            for block, mask in self.select(where)
+            for start, stop in self.spans(block, shards)
+        ]
+        return np.sort(np.concatenate([np.empty(0, ID), *chosen]), kind="stable")
 
 
 class _Limit:
@@ -148,18 +157,19 @@ class _Task:
         )
 
 
-def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
-    prepared = [_tasks(view, scan, len(scans) >= _TILED_FROM) for scan in scans]
+def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[Ranking]:
+    prepared = [_tasks(view, scan, shards, len(scans) >= _TILED_FROM) for scan in scans]
     by_block: dict[Block, list[_Task]] = {}
     for tasks, _ in prepared:
         for task in tasks:
             by_block.setdefault(task.block, []).append(task)
     jobs = list(by_block.values())
+    sweep_block = partial(_sweep_block, view, shards)
     if sum(len(tasks) * len(tasks[0].block) for tasks in jobs) >= _LARGE_FROM:
-        in_parallel(_sweep_block, jobs)
+        in_parallel(sweep_block, jobs)
     else:
         for job in jobs:
-            _sweep_block(job)
+            sweep_block(job)
     rankings = []
     for scan, (tasks, lacking) in zip(scans, prepared, strict=True):
         rankings.append(merge_rankings(scan, [task.ranking() for task in tasks]))
@@ -167,7 +177,9 @@ def _one_pass(view: _View, scans: list[Scan]) -> list[Ranking]:
     return rankings
 
 
-def _tasks(view: _View, scan: Scan, in_batch: bool) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
+def _tasks(
+    view: SnapshotScanner, scan: Scan, shards: Shards, in_batch: bool
+) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
     """The work of a scan, and how many of its rows lack each set of descriptors."""
     program = Program(scan)
     spellings, limit = program.axes.spellings, _Limit(program)
@@ -175,8 +187,8 @@ def _tasks(view: _View, scan: Scan, in_batch: bool) -> tuple[list[_Task], dict[t
     lacking: dict[tuple[str, ...], int] = {}
     for block, mask in view.select(scan.where):
         columns = view.columns(block, spellings)
-        if columns.absent:
-            lacking[columns.absent] = lacking.get(columns.absent, 0) + count(block, mask)
+        if columns.absent and (rows := count(view.spans(block, shards), mask)):
+            lacking[columns.absent] = lacking.get(columns.absent, 0) + rows
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
     is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM
@@ -188,7 +200,7 @@ def _tasks(view: _View, scan: Scan, in_batch: bool) -> tuple[list[_Task], dict[t
     return tasks, lacking
 
 
-def _sweep_block(tasks: list[_Task]) -> None:
+def _sweep_block(view: SnapshotScanner, shards: Shards, tasks: list[_Task]) -> None:
     tiles: dict[BoundMeasure, Tile] = {}
     table = np.array([task.entry(tiles) for task in tasks], TASK)
     program = tasks[0].program
@@ -196,6 +208,7 @@ def _sweep_block(tasks: list[_Task]) -> None:
     reads_once = (
         len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
     )
-    sweep(table, len(tasks[0].block), CHUNK if reads_once and not tiles else SHARED_CHUNK, workspace)
+    spans = view.spans(tasks[0].block, shards)
+    sweep(table, spans, CHUNK if reads_once and not tiles else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)

@@ -33,8 +33,11 @@ def select(store: Store, snapshot: Snapshot, where: Where) -> Selection:
     return selection
 
 
-def count(block: Block, mask: Array | None) -> int:
-    return len(block) if mask is None else int(np.count_nonzero(mask))
+def count(spans: Array, mask: Array | None) -> int:
+    return sum(
+        stop - start if mask is None else int(np.count_nonzero(mask[start:stop]))
+        for start, stop in spans.tolist()
+    )
 
 
 def _required_ids(store: Store, where: Where) -> Iterator[Iterable[str]]:

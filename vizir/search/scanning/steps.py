@@ -96,8 +96,8 @@ def adding(exponential: bool, bounded: bool) -> int:
 
 
 @cache
-def gathering(exponential: bool) -> int:
-    """Adds a dimension's share to the sum of the current group."""
+def gathering(exponential: bool, only_repels: bool) -> int:
+    """Adds a dimension's share to the sum of the current group. `KernelSum` explains `only_repels`."""
 
     @kernel
     def gather_share(step_at: int, work_at: int, count: int, _: int, __: int) -> None:
@@ -106,6 +106,8 @@ def gathering(exponential: bool) -> int:
         typical, weight = step["typical"], step["weight"]
         for position in range(0, count, LANES):
             distance = scaled(raw, position, typical)
+            if only_repels:
+                distance = (vector_at(raw, position, LANES) < _FARTHEST).where(distance, 0)
             share = _rounded_up((_risen(distance) if exponential else distance) * weight)
             (vector_at(work, GROUP + position, LANES) + share).store(work, GROUP + position)
         work[KEPT] = count

@@ -37,8 +37,10 @@ _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
 
 @kernel
-def sweep(tasks: Array, size: int, chunk: int, workspace: int) -> None:
+def sweep(tasks: Array, spans: Array, chunk: int, workspace: int) -> None:
     """Fills each task's heap with the keys of its best rows, and sets `found` to their number.
+
+    `spans` has the start and stop of each run of rows to be scanned.
 
     Keys sort by score, then pinned rows before others, then by row. No row scores above the task's limit,
     which falls as good rows are found, and which the passes over other blocks share.
@@ -48,7 +50,7 @@ def sweep(tasks: Array, size: int, chunk: int, workspace: int) -> None:
     work = array_at(work_at, WORKSPACE, np.int32)
     for position in range(WORKSPACE):
         work[position] = 0
-    for start in range(0, size, chunk):
+    for start, stop in _chunks(spans, chunk):
         for number in range(len(tasks)):
             task = tasks[number]
             steps, limit = (
@@ -56,7 +58,7 @@ def sweep(tasks: Array, size: int, chunk: int, workspace: int) -> None:
                 array_at(task["limit"], 1, np.int64),
             )
             tally = array_at(task["tally"], 2 * len(steps), np.int64)
-            count = _list_rows(task["mask"], start, min(chunk, size - start), work)
+            count = _list_rows(task["mask"], start, stop - start, work)
             for index in range(len(steps)):
                 if not count:
                     break
@@ -107,6 +109,16 @@ def coordinates(axes: Array, columns_at: int, rows: Array, out: Array) -> None:
                 scaled(raw, position, axis["typical"]).store(raw, position)
             for position in range(count):
                 out[first + position, number] = raw[position]
+
+
+@kernel(inline=True)
+def _chunks(spans: Array, chunk: int) -> list[tuple[int, int]]:
+    """Cut at multiples of `chunk`, since tiles and saved sums are laid out by those."""
+    return [
+        (max(start, spans[span, 0]), min(start + chunk, spans[span, 1]))
+        for span in range(len(spans))
+        for start in range(spans[span, 0] // chunk * chunk, spans[span, 1], chunk)
+    ]
 
 
 @kernel(inline=True)
