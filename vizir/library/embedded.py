@@ -2,10 +2,10 @@
 
 import threading
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from vizir.columns.cache import ColumnCache
+from vizir.descriptors.stored import stored_form
 from vizir.errors import StoreError
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, ProgressListener
@@ -16,6 +16,7 @@ from vizir.library.stored import StoredLibrary
 from vizir.paths import shown
 from vizir.search.choosing import Holdings
 from vizir.search.examples import ExampleReader
+from vizir.search.query import Example
 from vizir.search.scanning.scanner import ColumnScanner
 from vizir.store.sqlite import SqliteStore
 from vizir.thumbnails import ThumbnailFolder
@@ -36,7 +37,7 @@ class EmbeddedLibrary(StoredLibrary):
         store = SqliteStore(folder / DATABASE)
         _mark_as_cache(folder / CACHE)
         self._columns = ColumnCache(store, folder / CACHE / "columns")
-        reader = ExampleReader(store, partial(read_original, store))
+        reader = ExampleReader(store, self._original)
         thumbnails = ThumbnailFolder(folder / CACHE / "thumbnails")
         super().__init__(str(folder), store, ColumnScanner(store, self._columns), reader, thumbnails)
         self._workers = WorkerPool()
@@ -52,14 +53,18 @@ class EmbeddedLibrary(StoredLibrary):
         progress: ProgressListener | None,
         cancel: threading.Event | None,
     ) -> IndexReport:
-        from vizir.indexing.job import IndexJob
+        from vizir.indexing.job import LocalIndexJob
+        from vizir.indexing.survey import Survey
 
-        descriptors = Holdings(self._store).to_index(options.descriptors)
-        job = IndexJob(self._store, self._thumbnails, descriptors, options, progress, cancel)
+        wanted = list(map(stored_form, Holdings(self._store).to_index(options.descriptors)))
+        job = LocalIndexJob(self._store, self._thumbnails, wanted, options, progress, cancel, self._workers)
         own = str(self.folder / DATABASE), str(self.folder / CACHE)
-        report = job.run(paths, self._workers, is_own=lambda path: path.startswith(own))
+        report = job.run(Survey(self._store, paths), is_own=lambda path: path.startswith(own))
         self._items_changed()
         return report
+
+    def _original(self, id: str) -> Example | None:
+        return read_original(self._store, id)
 
     def _items_changed(self) -> None:
         self._columns.current()  # So that the next process finds the columns ready.

@@ -1,22 +1,158 @@
-"""Reads an item's content back from its files."""
+"""Reads an item's content back, from its files or from a copy that was uploaded."""
 
-from contextlib import suppress
+import hashlib
+import os
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from vizir.errors import InvalidArgumentError, StoreError
+from vizir.files import PARTIAL, replacing
+from vizir.paths import AnyPath, is_within
 from vizir.search.query import Example
 from vizir.store.interface import Store
-from vizir.store.records import content_id
+from vizir.store.records import Change, content_id, id_from
+
+ORIGINALS = "vizir-originals"
+LARGEST_UPLOAD = 2**30
+UNCLAIMED_FOR = 24 * 3600  # Seconds that an upload may wait for its item.
+_REFERENCE = ".path"
 
 
-def read_original(store: Store, id: str) -> Example | None:
-    """From any file that still holds it."""
-    for file in store.files_of([id]):
+class Originals:
+    """`folder` holds uploads and references by id. With `roots`, no file outside them is touched."""
+
+    def __init__(self, store: Store, folder: Path, roots: Iterable[AnyPath] | None = None) -> None:
+        self._store = store
+        self._folder = folder
+        spellings = os.path.abspath, os.path.realpath
+        self._roots = None if roots is None else {spell(root) for root in roots for spell in spellings}
+
+    def read(self, id: str) -> Example | None:
+        """From any place that still holds it."""
+        files = self._store.files_of([id])
+        places: list[tuple[str, int | None]] = [(file.path, file.size) for file in files]
         with suppress(OSError):
-            path = Path(file.path)
-            if (
-                path.is_file()
-                and path.stat().st_size == file.size
-                and content_id(content := path.read_bytes()) == id
-            ):
-                return Example(content=content, name=file.path)
-    return None
+            places.append((os.fsdecode(self._file(id, _REFERENCE).read_bytes()), None))
+        for path, size in places:
+            if content := self._content_at(path, id, size):
+                return Example(content=content, name=path)
+        with suppress(OSError):
+            if content_id(content := self._file(id).read_bytes()) == id:
+                return Example(content=content, name=files[0].path if files else "")
+        return None
+
+    def secure(self, id: str, path: str | None = None) -> bool:
+        """Whether the content is to be had without an upload, if need be by referring to `path`."""
+        with suppress(OSError):
+            os.utime(self._file(id))  # It is wanted again, so it must not be swept now.
+            return True
+        if path is None:
+            return self.read(id) is not None
+        if not self._content_at(path, id):
+            return False
+        with self._writing(), replacing(self._prepared(id, _REFERENCE), durable=True) as stream:
+            stream.write(os.fsencode(path))
+        _sync(self._file(id).parent)
+        return True
+
+    def keep(self, chunks: Iterable[bytes]) -> str:
+        """Durable when it returns the content's id."""
+        digest, draft = hashlib.sha256(), self._folder / f"{secrets.token_hex(8)}{PARTIAL}"
+        with self._writing():
+            _make_folder(self._folder)
+            try:
+                with draft.open("xb") as stream:
+                    for chunk in chunks:
+                        check_upload_size(stream.tell() + len(chunk))
+                        digest.update(chunk)
+                        stream.write(chunk)
+                    stream.flush()
+                    os.fsync(stream.fileno())
+                _sync(draft.replace(self._prepared(id_from(digest))).parent)
+            finally:
+                draft.unlink(missing_ok=True)
+        return id_from(digest)
+
+    def follow(self, change: Change) -> None:
+        """Deletes the uploads of the items that a write removed."""
+        for id in change.dropped_items if self._folder.exists() else ():
+            for suffix in ("", _REFERENCE):
+                with suppress(OSError):
+                    self._file(id, suffix).unlink()
+
+    def sweep(self) -> None:
+        """Deletes old uploads that were cut off, or that no item came of."""
+        _delete_old(self._folder.glob(f"*{PARTIAL}"))
+        for folder in self._folder.glob("??"):
+            files = list(folder.iterdir())
+            claimed = self._store.profiles([file.stem for file in files if _is_named_by_id(file)])
+            _delete_old(
+                file
+                for file in files
+                if file.suffix == PARTIAL or (_is_named_by_id(file) and file.stem not in claimed)
+            )
+
+    def _content_at(self, path: str, id: str, size: int | None = None) -> bytes | None:
+        # The name is judged first, so that a path outside the roots is not even looked up.
+        if "\0" in path or not self._allows(path := os.path.normpath(path)):
+            return None
+        with suppress(OSError):
+            if self._allows(real := os.path.realpath(path)) and os.path.isfile(real):
+                found = os.path.getsize(real)
+                fits = found <= LARGEST_UPLOAD if size is None else found == size
+                if fits and content_id(content := Path(real).read_bytes()) == id:
+                    return content
+        return None
+
+    def _allows(self, path: str) -> bool:
+        return self._roots is None or any(is_within(path, root) for root in self._roots)
+
+    def _file(self, id: str, suffix: str = "") -> Path:
+        return self._folder.joinpath(id[:2], id + suffix)
+
+    def _prepared(self, id: str, suffix: str = "") -> Path:
+        _make_folder(self._file(id).parent)
+        return self._file(id, suffix)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"Cannot keep an original: {error.strerror}.") from error
+
+
+def check_upload_size(size: int) -> None:
+    if size > LARGEST_UPLOAD:
+        raise InvalidArgumentError(f"An upload may take at most {LARGEST_UPLOAD:,} bytes.")
+
+
+def _is_named_by_id(file: Path) -> bool:
+    return len(file.stem) == 32 and not file.stem.strip("0123456789abcdef")
+
+
+def _delete_old(files: Iterable[Path]) -> None:
+    for file in files:
+        with suppress(OSError):
+            if time.time() - file.stat().st_mtime > UNCLAIMED_FOR:
+                file.unlink()
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is synced. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,22 +1,16 @@
 """Adds the parts of an export to a store. They come from outside, so they are checked first."""
 
-import os
 from collections.abc import Iterable
 
-import numpy as np
 from msgspec.structs import replace
 
-from vizir.descriptors.extraction import checked_rows
 from vizir.descriptors.stored import installed_form
 from vizir.errors import InvalidArgumentError
-from vizir.indexing.exclusion import rules_in
+from vizir.indexing.job_status import without_jobs
 from vizir.indexing.roots import claim_root, files_within
-from vizir.labels import label_name
+from vizir.library.checking import check_change
 from vizir.library.transfer import ImportReport, Part
 from vizir.paths import is_within
-from vizir.search.choosing import SCHEME
-from vizir.search.schemes import Scheme
-from vizir.serial import from_builtins
 from vizir.store.interface import Store
 from vizir.store.packing import Packer
 from vizir.store.records import Change, FileRecord, ItemRecord
@@ -41,7 +35,7 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
     for part in parts:
         change = part.change or Change()
         packer = Packer([*packer.descriptors.values(), *change.descriptors])
-        size += _check(change, packer)
+        size += check_change(change, packer)
         report.items += len(change.items)
         pending.descriptors += change.descriptors
         pending.items += _without_outdated_rows(store, change.items, packer)
@@ -52,7 +46,7 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
                 pending.files.append(file)
             elif file.item:
                 displaced.add(file.item)
-        for document in change.documents:
+        for document in without_jobs(change.documents):
             if (document.kind, document.name) not in documents:
                 pending.documents.append(document)
             elif documents[document.kind, document.name] != document.body:
@@ -71,26 +65,6 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
     for root in store.roots():
         claim_root(store, root)
     return report
-
-
-def _check(change: Change, packer: Packer) -> int:
-    """Returns the bytes that its items hold."""
-    size = sum(len(packer.pack(i.rows)[1]) + sum(map(len, (i.payloads or {}).values())) for i in change.items)
-    for identity in {identity for item in change.items for identity in item.rows}:
-        if descriptor := installed_form(packer.descriptors[identity]):
-            rows = b"".join(item.rows.get(identity, b"") for item in change.items)
-            checked_rows(descriptor, np.frombuffer(rows, descriptor.dtype).reshape(-1, descriptor.length))
-    for label in change.labels:
-        label_name(label.name)
-    for file in change.files:
-        is_plain = os.path.normpath(file.path) == file.path.rstrip(os.sep) and "\0" not in file.path
-        if not (is_plain and os.path.isabs(file.root)) or os.path.isabs(file.relative):
-            raise InvalidArgumentError(f"The export holds a bad path: {file.path!r:.200}.")
-    for document in change.documents:
-        if document.kind == SCHEME:
-            from_builtins(document.body, Scheme)
-    rules_in(change.documents)
-    return size
 
 
 def _without_outdated_rows(store: Store, items: list[ItemRecord], packer: Packer) -> list[ItemRecord]:

@@ -1,0 +1,1 @@
+"""The persistence service: the store, originals and thumbnails, and their clients."""

@@ -1,0 +1,69 @@
+"""The originals and thumbnails of a persistence service."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import grpc
+
+from vizir.errors import UnavailableError
+from vizir.library.originals import check_upload_size
+from vizir.paths import AnyPath
+from vizir.search.query import Example
+from vizir.store.records import content_id
+from vizir_services.persistence.retrying import PATIENCE, retried
+from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, StoredThumbnail
+from vizir_services.v1.media_pb2_grpc import MediaServiceStub
+
+CHUNK = 2**20
+_IDS_AT_ONCE = 500  # Each may come with a path of 4 KiB.
+_DEADLINE = 1800  # Seconds, for calls that move or hash whole files.
+
+
+class RemoteMedia:
+    """While the service is away, a call is repeated for `patience` seconds."""
+
+    def __init__(self, channel: grpc.Channel, patience: float = PATIENCE) -> None:
+        self._stub = MediaServiceStub(channel)
+        self._patience = patience
+
+    def lacking(self, ids: Sequence[str], paths: Mapping[str, str] | None = None) -> list[str]:
+        """The ids that need an upload. `paths` says, by id, where a shared mount may hold them."""
+        lacking: list[str] = []
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            some = ids[start : start + _IDS_AT_ONCE]
+            places = {id: os.fsencode(paths[id]) for id in some if id in paths} if paths else {}
+            call = partial(self._stub.Lacking, LackingRequest(ids=some, paths=places), timeout=_DEADLINE)
+            lacking += retried(call, self._patience).ids
+        return lacking
+
+    def upload(self, source: AnyPath | bytes) -> str:
+        """Returns the content's id. Raises `OSError` if the file cannot be read."""
+        check_upload_size(len(source) if isinstance(source, bytes) else os.path.getsize(source))
+        content = source if isinstance(source, bytes) else Path(source).read_bytes()
+        id = content_id(content)
+
+        def chunks() -> Iterator[MediaChunk]:
+            for start in range(0, len(content), CHUNK):
+                yield MediaChunk(data=content[start : start + CHUNK], id=id)
+
+        return retried(lambda: self._stub.Upload(chunks(), timeout=_DEADLINE), self._patience).id
+
+    def original(self, id: str) -> Example | None:
+        chunks = retried(lambda: list(self._stub.Download(MediaId(id=id), timeout=_DEADLINE)), self._patience)
+        if not chunks:
+            return None
+        return Example(content=b"".join(chunk.data for chunk in chunks), name=os.fsdecode(chunks[0].name))
+
+    def get(self, id: str) -> bytes | None:
+        return retried(lambda: self._stub.GetThumbnail(MediaId(id=id)), self._patience).jpeg or None
+
+    def put(self, id: str, thumbnail: bytes) -> None:
+        with suppress(UnavailableError):
+            self._stub.PutThumbnail(StoredThumbnail(id=id, jpeg=thumbnail))
+
+    def drop(self, id: str) -> None:
+        with suppress(UnavailableError):
+            self._stub.DropThumbnail(MediaId(id=id))

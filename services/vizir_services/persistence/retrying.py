@@ -1,0 +1,23 @@
+"""Calls to the persistence service can be repeated, so they outlast its restart."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from vizir.errors import UnavailableError
+
+PATIENCE = 10.0  # Seconds.
+Result = TypeVar("Result")
+
+
+def retried(call: Callable[[], Result], patience: float) -> Result:
+    """Tries again for `patience` seconds from the first failure."""
+    end = None
+    while True:
+        try:
+            return call()
+        except UnavailableError:
+            end = end or time.monotonic() + patience
+            if time.monotonic() >= end:
+                raise
+            time.sleep(0.1)

@@ -1,0 +1,116 @@
+"""What passes between a remote store and its servicer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from vizir.columns.block import FACTS, ID, Block
+from vizir.errors import InvalidArgumentError
+from vizir.store.interface import Delta, Profile
+from vizir.store.records import (
+    ContentTrouble,
+    Document,
+    Facts,
+    FileRecord,
+    ItemId,
+    ItemRecord,
+    Label,
+    LabelKind,
+    Revision,
+    StoredDescriptor,
+)
+from vizir_services.rpc.messages import Wire, from_message, to_message
+from vizir_services.v1.store_pb2 import DeltaPart, StoreRevision
+
+PAGE = 2**21  # Bytes.
+LARGEST_RECORD = 2**22 - 2**10
+LARGEST_CHANGE = 2**29
+
+Subject = Literal[
+    "descriptors", "profile-counts", "profiles", "facts", "items", "details", "roots", "files-under",
+    "files-of", "irregular-files", "troubles", "troubles-of", "labels-of", "labelled", "label-counts",
+    "documents",
+]  # fmt: skip
+
+
+class Request(Struct, frozen=True):
+    subject: Subject
+    ids: list[ItemId] = []
+    payloads: bool = False
+    root: str = ""
+    relative: str = ""
+    label_kind: LabelKind = "tag"
+    label_name: str = ""
+    document_kind: str | None = None
+
+
+class DeltaQuery(Struct, frozen=True):
+    after: Annotated[int, Meta(ge=0)]
+    limit: Annotated[int, Meta(gt=0, le=2**18)]
+    shards: bytes | None = None
+
+
+class Records(Struct, frozen=True):
+    descriptors: list[StoredDescriptor] = []
+    profile_counts: list[tuple[Profile, int]] = []
+    profiles: dict[str, Profile] = {}
+    facts: dict[str, Facts] = {}
+    items: list[ItemRecord] = []
+    roots: list[str] = []
+    files: list[FileRecord] = []
+    troubles: list[ContentTrouble] = []
+    labels: list[Label] = []
+    ids: list[str] = []
+    label_counts: dict[str, int] = {}
+    documents: list[Document] = []
+
+
+def pages(message: Wire) -> Iterator[Wire]:
+    """Cuts a message whose fields are all repeated into messages that merge to it."""
+    size, fields = message.ByteSize(), message.ListFields()
+    if size <= PAGE:
+        yield message
+    elif len(fields) > 1 or len(fields[0][1]) > 1:
+        for field, records in fields:
+            step = max(1, len(records) * PAGE // (2 * size))
+            for start in range(0, len(records), step):
+                yield from pages(type(message)(**{field.name: records[start : start + step]}))
+    elif size <= LARGEST_RECORD:
+        yield message
+    else:
+        raise InvalidArgumentError(f"A record of {size:,} bytes is too large to send: the limit is 4 MiB.")
+
+
+def delta_parts(delta: Delta) -> Iterator[DeltaPart]:
+    yield DeltaPart(last=delta.last, revision=to_message(delta.revision, StoreRevision))
+    superseded = delta.superseded.tobytes()
+    for start in range(0, len(superseded), PAGE):
+        yield DeltaPart(superseded=superseded[start : start + PAGE])
+    for block in delta.blocks:
+        row_size = ID.itemsize + FACTS.itemsize + sum(column[0].nbytes for column in block.columns.values())
+        step = max(1, PAGE // row_size)
+        for start in range(0, len(block), step):
+            rows = slice(start, start + step)
+            part = DeltaPart(ids=block.ids[rows].tobytes(), facts=block.facts[rows].tobytes())
+            for identity, column in block.columns.items():
+                part.columns.add(identity=identity, dtype=column.dtype.str, rows=column[rows].tobytes())
+            yield part
+
+
+def delta_from(parts: Iterable[DeltaPart]) -> Delta:
+    first, *rest = parts
+    pieces: defaultdict[Profile, list[Block]] = defaultdict(list)
+    for part in rest:
+        if part.ids:
+            ids = np.frombuffer(part.ids, ID)
+            columns = {c.identity: np.frombuffer(c.rows, c.dtype).reshape(len(ids), -1) for c in part.columns}
+            pieces[tuple(columns)].append(Block(ids, np.frombuffer(part.facts, FACTS), columns))
+    return Delta(
+        first.last,
+        from_message(first.revision, Revision),
+        [Block.joined(blocks) for blocks in pieces.values()],
+        np.frombuffer(b"".join(part.superseded for part in rest), ID),
+    )

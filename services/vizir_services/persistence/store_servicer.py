@@ -1,0 +1,104 @@
+"""Serves a store to callers that are not trusted to send well-formed changes."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import grpc
+
+from vizir.errors import InvalidArgumentError
+from vizir.library.checking import check_change
+from vizir.store.interface import Store
+from vizir.store.packing import Packer
+from vizir.store.records import Change, Revision
+from vizir_services.persistence.store_messages import (
+    LARGEST_CHANGE,
+    PAGE,
+    DeltaQuery,
+    Records,
+    Request,
+    Subject,
+    delta_parts,
+    pages,
+)
+from vizir_services.rpc.messages import from_message, to_fields, to_message
+from vizir_services.v1 import store_pb2 as wire
+from vizir_services.v1.common_pb2 import Empty
+from vizir_services.v1.store_pb2_grpc import StoreServiceServicer, add_StoreServiceServicer_to_server
+
+if TYPE_CHECKING:
+    from vizir_services.rpc.server import Server
+
+
+def add_store(server: "Server", store: Store) -> None:
+    add_StoreServiceServicer_to_server(StoreServicer(store), server.grpc)
+
+
+class StoreServicer(StoreServiceServicer):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def Write(self, request_iterator: Iterator[wire.StoreChange], context: grpc.ServicerContext) -> Empty:
+        whole, size = wire.StoreChange(), 0
+        for page in request_iterator:
+            if (size := size + page.ByteSize()) > LARGEST_CHANGE:
+                raise InvalidArgumentError(f"A change may take at most {LARGEST_CHANGE:,} bytes.")
+            whole.MergeFrom(page)
+        change = from_message(whole, Change)
+        check_change(change, Packer([*self._store.descriptors().values(), *change.descriptors]))
+        if context.is_active():  # The stream of a caller that was cut off can look as if it had ended.
+            self._store.write(change)
+        return Empty()
+
+    def GetRevision(self, request: Empty, context: grpc.ServicerContext) -> wire.StoreRevision:
+        return to_message(self._store.revision(), wire.StoreRevision)
+
+    def WentThrough(
+        self, request: wire.StoreRevision, context: grpc.ServicerContext
+    ) -> wire.WentThroughReply:
+        return wire.WentThroughReply(went_through=self._store.went_through(from_message(request, Revision)))
+
+    def Read(self, request: wire.StoreRequest, context: grpc.ServicerContext) -> wire.StoreReply:
+        reply = wire.StoreReply(records=to_fields(self._records(request), wire.StoreRecords))  # type: ignore[arg-type]
+        return reply if reply.ByteSize() <= PAGE else wire.StoreReply(too_large=True)
+
+    def ReadPages(
+        self, request: wire.StoreRequest, context: grpc.ServicerContext
+    ) -> Iterator[wire.StoreRecords]:
+        yield from pages(to_message(self._records(request), wire.StoreRecords))
+
+    def GetDelta(self, request: wire.DeltaRequest, context: grpc.ServicerContext) -> Iterator[wire.DeltaPart]:
+        query = from_message(request, DeltaQuery)
+        yield from delta_parts(self._store.delta(query.after, query.limit, query.shards))
+
+    def Dump(self, request: Empty, context: grpc.ServicerContext) -> Iterator[wire.StoreChange]:
+        for change in self._store.dump():
+            yield from pages(to_message(change, wire.StoreChange))
+
+    def _records(self, message: wire.StoreRequest) -> Records:
+        request = from_message(message, Request)
+        return _READERS[request.subject](self._store, request)
+
+
+def _details(store: Store, request: Request) -> Records:
+    facts, files, labels = store.details(request.ids)
+    return Records(facts=facts, files=files, labels=labels)
+
+
+_READERS: dict[Subject, Callable[[Store, Request], Records]] = {
+    "descriptors": lambda store, _: Records(descriptors=list(store.descriptors().values())),
+    "profile-counts": lambda store, _: Records(profile_counts=list(store.profile_counts().items())),
+    "profiles": lambda store, r: Records(profiles=store.profiles(r.ids)),
+    "facts": lambda store, r: Records(facts=store.facts(r.ids)),
+    "items": lambda store, r: Records(items=list(store.items(r.ids, payloads=r.payloads).values())),
+    "details": _details,
+    "roots": lambda store, _: Records(roots=store.roots()),
+    "files-under": lambda store, r: Records(files=store.files_under(r.root, r.relative)),
+    "files-of": lambda store, r: Records(files=store.files_of(r.ids)),
+    "irregular-files": lambda store, _: Records(files=store.irregular_files()),
+    "troubles": lambda store, _: Records(troubles=store.troubles()),
+    "troubles-of": lambda store, r: Records(troubles=store.troubles(r.ids)),
+    "labels-of": lambda store, r: Records(labels=store.labels_of(r.ids)),
+    "labelled": lambda store, r: Records(ids=store.labelled(r.label_kind, r.label_name)),
+    "label-counts": lambda store, r: Records(label_counts=store.label_counts(r.label_kind)),
+    "documents": lambda store, r: Records(documents=store.documents(r.document_kind)),
+}

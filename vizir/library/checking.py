@@ -1,0 +1,37 @@
+"""Checks a change that comes from outside: from an export, or from a remote caller."""
+
+import os
+
+import numpy as np
+
+from vizir.descriptors.extraction import checked_rows
+from vizir.descriptors.stored import installed_form
+from vizir.errors import InvalidArgumentError
+from vizir.indexing.exclusion import rules_in
+from vizir.labels import label_name
+from vizir.search.choosing import SCHEME
+from vizir.search.schemes import Scheme
+from vizir.serial import from_builtins
+from vizir.store.packing import Packer
+from vizir.store.records import Change
+
+
+def check_change(change: Change, packer: Packer) -> int:
+    """Returns the bytes that its items hold."""
+    size = sum(len(packer.pack(i.rows)[1]) + sum(map(len, (i.payloads or {}).values())) for i in change.items)
+    for identity in {identity for item in change.items for identity in item.rows}:
+        if descriptor := installed_form(packer.descriptors[identity]):
+            rows = b"".join(item.rows.get(identity, b"") for item in change.items)
+            checked_rows(descriptor, np.frombuffer(rows, descriptor.dtype).reshape(-1, descriptor.length))
+    for label in change.labels:
+        label_name(label.name)
+    for file in change.files:
+        is_plain = os.path.normpath(file.path) == file.path.rstrip(os.sep) and "\0" not in file.path
+        if not (is_plain and os.path.isabs(file.root)) or os.path.isabs(file.relative):
+            raise InvalidArgumentError(f"A file has a bad path: {file.path!r:.200}.")
+    documents = [document for document in change.documents if document.body is not None]
+    for document in documents:
+        if document.kind == SCHEME:
+            from_builtins(document.body, Scheme)
+    rules_in(documents)
+    return size
