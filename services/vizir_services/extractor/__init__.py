@@ -1,0 +1,1 @@
+"""The extractor service, which turns pictures into descriptions."""

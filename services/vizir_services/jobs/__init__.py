@@ -1,0 +1,1 @@
+"""Indexing jobs on a server, and the client that feeds them."""

@@ -1,0 +1,97 @@
+"""What the store keeps of jobs. What is left to do follows from their files and the library's items."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from vizir.indexing.job_status import JOB, Job
+from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
+from vizir.indexing.report import Problem
+from vizir.labels import label_name
+from vizir.serial import from_builtins
+from vizir.store.interface import Store
+from vizir.store.records import Document, Integer, ItemId, StoredDescriptor
+
+Part = TypeVar("Part")
+PARTS_AT_ONCE = 250  # Of files or problems. With the longest paths, they still fit one message.
+FILES, PROBLEMS = "files", "problems"
+
+
+class JobFile(Struct, frozen=True, gc=False):
+    path: str
+    size: Integer
+    modified: Integer
+    media: ItemId
+
+
+class JobOptions(Struct, frozen=True):
+    descriptors: tuple[str, ...] = ()
+    collection: str | None = None
+    retry: bool = False
+    timeout: float = DEFAULT_TIMEOUT
+    max_pixels: int | None = None
+    paths_recorded: bool = False
+
+    def for_indexing(self) -> IndexOptions:
+        collection = None if self.collection is None else label_name(self.collection)
+        return IndexOptions(
+            descriptors=dict.fromkeys(self.descriptors, 1.0) or None,
+            collection=None if self.paths_recorded else collection,
+            retry=self.retry,
+            timeout=self.timeout,
+            max_pixels=self.max_pixels,
+        )
+
+
+class JobRecord(Struct, frozen=True):
+    """While the job runs, its counts here are not kept up."""
+
+    job: Job
+    options: JobOptions
+    wanted: list[StoredDescriptor]
+
+    def document(self) -> Document:
+        return Document(JOB, self.job.id, msgspec.to_builtins(self))
+
+
+class Page(Struct, frozen=True):
+    """Files, and what their items lacked when they came, so that counts are right after a restart."""
+
+    files: list[JobFile]
+    shortfalls: dict[str, int | None]
+
+
+class Problems(Struct, frozen=True):
+    problems: list[Problem]
+
+
+def stored_jobs(store: Store) -> list[JobRecord]:
+    return [from_builtins(document.body, JobRecord) for document in store.documents(JOB)]
+
+
+def part_document(id: str, subject: str, position: int, part: Page | Problems) -> Document:
+    return Document(_kind(id, subject), f"{position:012}", msgspec.to_builtins(part))
+
+
+def stored_parts(store: Store, id: str, subject: str, kind: type[Part]) -> list[Part]:
+    documents = sorted(store.documents(_kind(id, subject)), key=lambda document: document.name)
+    return [from_builtins(document.body, kind) for document in documents]
+
+
+def stored_problems(store: Store, id: str) -> list[Problem]:
+    return [problem for part in stored_parts(store, id, PROBLEMS, Problems) for problem in part.problems]
+
+
+def deletions(store: Store, id: str, *subjects: str) -> list[Document]:
+    return [Document(d.kind, d.name) for subject in subjects for d in store.documents(_kind(id, subject))]
+
+
+def in_parts(members: Sequence[Part]) -> Iterator[list[Part]]:
+    for start in range(0, len(members), PARTS_AT_ONCE):
+        yield list(members[start : start + PARTS_AT_ONCE])
+
+
+def _kind(id: str, subject: str) -> str:
+    return f"{JOB}/{id}/{subject}"
