@@ -8,7 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vizir.descriptors.contract import Description
+from vizir.arrays import Array
+from vizir.descriptors.catalogue import find_descriptor
+from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.extraction import checked_rows
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.items import Item
 from vizir.library.references import Reference
@@ -21,17 +24,18 @@ from vizir.sources import Source, naming_errors
 ExampleLike: TypeAlias = Source | Item | Description | Example
 Examples: TypeAlias = ExampleLike | Iterable[ExampleLike] | None
 # An item, its id, the path of its file or of a folder above it, or its name.
-ItemLike: TypeAlias = Item | AnyPath
+ItemLike: TypeAlias = Item | AnyPath | Reference
 Items: TypeAlias = ItemLike | Iterable[ItemLike]
 
 LONGEST_NAME = 4096
+_ONE_THOUGH_ITERABLE = (str, bytes, bytearray, memoryview, np.ndarray, io.IOBase)
 
 
 def listed(given: Any) -> list[Any]:
     """One thing or several, as a list."""
     if given is None:
         return []
-    is_single = isinstance(given, str | bytes | np.ndarray) or not isinstance(given, Iterable)
+    is_single = isinstance(given, _ONE_THOUGH_ITERABLE) or not isinstance(given, Iterable)
     return [given] if is_single else list(given)
 
 
@@ -51,12 +55,22 @@ def names_from(given: Iterable[AnyPath]) -> list[str]:
 
 
 def references_from(given: Items) -> list[Reference]:
-    return [
-        Reference(item.id)
-        if isinstance(item, Item)
-        else Reference(path=resolved(item), name=os.fsdecode(item))
-        for item in listed(given)
-    ]
+    return [item if isinstance(item, Reference) else _reference(item) for item in listed(given)]
+
+
+def _reference(item: Item | AnyPath) -> Reference:
+    if isinstance(item, Item):
+        return Reference(item.id)
+    return Reference(path=resolved(item), name=os.fsdecode(item))
+
+
+def column_from(spelling: str, rows: object, count: int) -> tuple[Descriptor, Array]:
+    """One descriptor's rows for `count` names."""
+    descriptor = find_descriptor(spelling)
+    column = checked_rows(descriptor, rows)
+    if len(column) != count:
+        raise InvalidArgumentError(f"There are {count} names but {len(column)} rows of {spelling}.")
+    return descriptor, column
 
 
 def examples_from(given: Examples, find: Callable[[str], str | None]) -> Iterator[Example]:
@@ -81,11 +95,12 @@ def _example(given: Any, find: Callable[[str], str | None]) -> Example:
         return given
     if isinstance(given, Item):
         return Example(item=given.id, name=given.path)
-    if isinstance(given, bytes):
-        return Example(content=given)
+    if isinstance(given, bytes | bytearray | memoryview):
+        return Example(content=bytes(given))
     if not isinstance(given, str | os.PathLike):
         return Example(content=_as_png(given))
-    name = os.fsdecode(given)
+    if not (name := os.fsdecode(given)):
+        raise InvalidArgumentError("An example's path is empty.")
     try:
         with naming_errors(name):
             return Example(content=read_file(os.path.expanduser(name), name, DEFAULT_MAX_PIXELS), name=name)

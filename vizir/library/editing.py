@@ -9,14 +9,12 @@ from vizir.descriptors.stored import stored_form
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.library.references import Reference, resolve
 from vizir.measures.catalogue import find_measure
-from vizir.parameters import NAME
 from vizir.search.choosing import saved_schemes, scheme_document
-from vizir.search.schemes import BUILT_IN, Scheme, flatten, schemes_in
+from vizir.search.schemes import BUILT_IN, Scheme, check_scheme_name, flatten, schemes_in
 from vizir.store.interface import Store
 from vizir.store.records import Change, Facts, FileRecord, ItemRecord, Label, LabelKind, name_id
 
 _ITEMS_AT_ONCE = 50_000
-_LONGEST_SCHEME_NAME = 64
 
 
 def add_descriptions(store: Store, names: Sequence[str], columns: Mapping[Descriptor, Array]) -> None:
@@ -53,10 +51,7 @@ def remove_missing(store: Store) -> list[str]:
 def save_scheme(store: Store, name: str, scheme: Scheme | None) -> None:
     """`None` deletes it."""
     saved = saved_schemes(store)
-    if not (isinstance(name, str) and NAME.fullmatch(name) and len(name) <= _LONGEST_SCHEME_NAME):
-        raise InvalidArgumentError(
-            f"A scheme's name is lower-case words joined by hyphens, not {name!r:.80}."
-        )
+    check_scheme_name(name)
     if scheme:
         if name in DESCRIPTORS.entry_points:
             raise InvalidArgumentError(f"{name} is the name of a descriptor.")

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from vizir.arrays import Array
-from vizir.descriptors.catalogue import find_descriptor
-from vizir.descriptors.contract import Description, Descriptor
-from vizir.descriptors.extraction import checked_rows
+from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.indexing.job_status import Job, unknown_job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
 from vizir.items import Hits, Item
@@ -29,7 +28,8 @@ from vizir.library.converting import as_expression
 from vizir.library.queries import Box, SearchOptions, adjusted, query_from
 from vizir.library.references import Reference
 from vizir.library.status import Status
-from vizir.library.transfer import ImportReport, Part, read_export, write_export
+from vizir.library.transfer import ImportReport, write_export
+from vizir.listing import PluginInfo
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query, whole_number
 from vizir.search.schemes import Scheme, Weights, weights_from
@@ -128,20 +128,15 @@ class Library(ABC):
         """
         if not (isinstance(descriptions, Mapping) and descriptions):
             raise InvalidArgumentError('Descriptions are a dictionary, such as {"edge-histogram": rows}.')
-        checked_names = names_from(names)
-        columns = {}
-        for spelling, rows in descriptions.items():
-            descriptor = find_descriptor(spelling)
-            columns[descriptor] = column = checked_rows(descriptor, rows)
-            if len(column) != len(checked_names):
-                raise InvalidArgumentError(
-                    f"There are {len(checked_names)} names but {len(column)} rows of {spelling}."
-                )
-        self._add_descriptions(checked_names, columns)
+        self._add_descriptions(names_from(names), descriptions)
 
     def item(self, item: ItemLike) -> Item:
         """One item, by id, path or name."""
-        return self._items([self._one(item)])[0]
+        return self._item(self._one(item))
+
+    def ids(self, items: Items) -> list[str]:
+        """The ids of items, or of all those in a folder. Each comes once."""
+        return self._resolve(references_from(items))
 
     def items(self, where: WhereLike = None, offset: int = 0, limit: int | None = None) -> list[Item]:
         """The items that pass a filter, in order of id."""
@@ -150,9 +145,7 @@ class Library(ABC):
 
     def descriptions(self, item: ItemLike) -> dict[str, Description]:
         """What the library holds on an item, for the descriptors that are installed."""
-        return {
-            description.descriptor.label: description for description in self._descriptions(self._one(item))
-        }
+        return {found.descriptor.label: found for found in self._descriptions(self._one(item))}
 
     def thumbnail(self, item: ItemLike) -> bytes | None:
         """A small JPEG, or `None` if there is neither a thumbnail nor a file to make it from."""
@@ -188,11 +181,35 @@ class Library(ABC):
 
     def export(self, file: AnyPath) -> None:
         """Write everything but the original files to one file, for `import_from`."""
-        write_export(Path(resolved(file)), self._dump())
+        write_export(Path(resolved(file)), self.export_stream())
 
-    def import_from(self, file: AnyPath) -> ImportReport:
-        """Add an export to this library. Where both know a path or a scheme, this library's stays."""
-        return self._restore(read_export(Path(resolved(file))))
+    def import_from(self, file: AnyPath, *, name: str | None = None) -> ImportReport:
+        """Add an export to this library. Where both know a path or a scheme, this library's stays.
+
+        name: what messages call the file.
+        """
+        path = resolved(file)
+        return self._restore(Path(path), name or path)
+
+    @abstractmethod
+    def export_stream(self) -> Iterator[bytes]:
+        """The file that `export` writes, piece by piece."""
+
+    @abstractmethod
+    def plugins(self) -> list[PluginInfo]:
+        """The descriptors and measures that are installed where the library runs."""
+
+    def jobs(self) -> list[Job]:
+        """A server's indexing jobs, newest first. An embedded library keeps none."""
+        return []
+
+    def cancel_job(self, id: str) -> Job:
+        """What was done is kept."""
+        raise unknown_job(id)
+
+    def resume_job(self, id: str) -> Job:
+        """Go on, in the background, with the files that a cancelled or failed job was given."""
+        raise unknown_job(id)
 
     @abstractmethod
     def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
@@ -260,13 +277,13 @@ class Library(ABC):
     ) -> IndexReport: ...
 
     @abstractmethod
-    def _add_descriptions(self, names: list[str], columns: Mapping[Descriptor, Array]) -> None: ...
+    def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None: ...
 
     @abstractmethod
     def _resolve(self, references: list[Reference]) -> list[str]: ...
 
     @abstractmethod
-    def _items(self, ids: list[str]) -> list[Item]: ...
+    def _item(self, id: str) -> Item: ...
 
     @abstractmethod
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]: ...
@@ -287,7 +304,4 @@ class Library(ABC):
     def _save_scheme(self, name: str, scheme: Scheme | None) -> None: ...
 
     @abstractmethod
-    def _dump(self) -> Iterator[Part]: ...
-
-    @abstractmethod
-    def _restore(self, parts: Iterable[Part]) -> ImportReport: ...
+    def _restore(self, file: Path, name: str) -> ImportReport: ...

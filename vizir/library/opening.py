@@ -12,16 +12,17 @@ from vizir.registry import installed_entry_points
 _ADDRESS = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
 
 
-def open(location: AnyPath | None = None) -> Library:
-    """Open the library in a folder, creating it if need be.
+def open(location: AnyPath | None = None, *, token: str | None = None) -> Library:
+    """Open the library in a folder, creating it if need be, or at `grpc://host:port`.
 
     The default is `VIZIR_LIBRARY`, or else a folder among the user's data.
+    token: for a server that asks for one. The default is `VIZIR_TOKEN`.
     """
     if location is None:
         location = os.environ.get("VIZIR_LIBRARY") or _default_folder()
     if isinstance(location, str) and (address := _ADDRESS.match(location)):
         for entry in installed_entry_points().select(group="vizir.libraries", name=address[1].lower()):
-            library: Library = entry.load()(location)
+            library: Library = entry.load()(location, token=token)
             return library
         raise InvalidArgumentError(f"No installed package opens libraries at {address[0]} addresses.")
 

@@ -38,6 +38,7 @@ class SearchOptions(TypedDict, total=False):
     coordinates: give every hit its distance to the nearest positive example, by each descriptor.
     explain: record the steps of the plan in `hits.steps`.
     shortcuts: `False` measures every distance of every item. The hits are the same.
+    partial: if part of a mesh is down, search the rest and say so in `hits.notes`, instead of failing.
     """
 
     unlike: Examples
@@ -56,6 +57,7 @@ class SearchOptions(TypedDict, total=False):
     coordinates: bool
     explain: bool
     shortcuts: bool
+    partial: bool
 
 
 def query_from(like: Examples, k: int | None, options: SearchOptions, find: Finder) -> Query:
@@ -102,6 +104,7 @@ def query_from(like: Examples, k: int | None, options: SearchOptions, find: Find
         coordinates=bool(options.get("coordinates")),
         explain=bool(options.get("explain")),
         shortcuts=bool(options.get("shortcuts", True)),
+        partial=bool(options.get("partial")),
     )
 
 

@@ -1,20 +1,24 @@
 """A library made of a store and a scanner. The embedded library and a query peer are both one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from vizir.arrays import Array
-from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
-from vizir.errors import MediaError
+from vizir.errors import MediaError, NotFoundError
+from vizir.indexing.job_status import without_jobs
 from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
 from vizir.library import editing, restoring
-from vizir.library.arguments import listed
+from vizir.library.arguments import column_from, listed
 from vizir.library.interface import Library
 from vizir.library.references import Reference, resolve
 from vizir.library.status import Status, problems_of, status_of
-from vizir.library.transfer import ImportReport, Part
+from vizir.library.transfer import ImportReport, Part, packed, read_export
+from vizir.listing import PluginInfo, plugins
 from vizir.media.thumbnail import thumbnail
 from vizir.paths import shown
 from vizir.search.choosing import saved_schemes
@@ -70,7 +74,14 @@ class StoredLibrary(Library):
     def problems(self) -> list[Problem]:
         return problems_of(self._store)
 
-    def _add_descriptions(self, names: list[str], columns: Mapping[Descriptor, Array]) -> None:
+    def plugins(self) -> list[PluginInfo]:
+        return plugins()
+
+    def export_stream(self) -> Iterator[bytes]:
+        return packed(self._dump())
+
+    def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
+        columns = dict(column_from(spelling, rows, len(names)) for spelling, rows in descriptions.items())
         editing.add_descriptions(self._store, names, columns)
         self._items_changed()
 
@@ -78,6 +89,11 @@ class StoredLibrary(Library):
         return list(
             dict.fromkeys(id for reference in references for id in resolve(self._store, reference)[0])
         )
+
+    def _item(self, id: str) -> Item:
+        for item in self._items([id]):
+            return item
+        raise NotFoundError(f"{id} is not in the library.")
 
     def _items(self, ids: list[str]) -> list[Item]:
         fields = item_fields(self._store, ids)
@@ -118,11 +134,12 @@ class StoredLibrary(Library):
 
     def _dump(self) -> Iterator[Part]:
         for change in self._store.dump():
+            change.documents = without_jobs(change.documents)
             previews = {item.id: self._thumbnails.get(item.id) for item in change.items if item.facts.format}
             yield Part(change, {id: preview for id, preview in previews.items() if preview})
 
-    def _restore(self, parts: Iterable[Part]) -> ImportReport:
-        report = restoring.restore(self._store, self._thumbnails, parts)
+    def _restore(self, file: Path, name: str) -> ImportReport:
+        report = restoring.restore(self._store, self._thumbnails, read_export(file, name))
         self._items_changed()
         return report
 

@@ -3,7 +3,8 @@
 import gzip
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from vizir.store.records import Change, ItemId
 
 FORMAT, VERSION = "vizir-export", 1
 LONGEST_LINE = 2**28
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 class Header(Struct):
@@ -34,36 +36,41 @@ class ImportReport(Struct):
     notes: list[str] = []
 
 
-def write_export(file: Path, parts: Iterable[Part]) -> None:
+def packed(parts: Iterable[Part]) -> Iterator[bytes]:
+    """The content of an export."""
+    compressor = zlib.compressobj(1, wbits=_GZIP)
+    for line in chain([Header(FORMAT, VERSION)], parts, [Part(end=True)]):
+        yield compressor.compress(f"{to_json(line)}\n".encode())
+    yield compressor.flush()
+
+
+def write_export(file: Path, content: Iterable[bytes]) -> None:
     """Replaces an earlier export, and no other file."""
     try:
         if file.exists() and not (file.is_file() and (not file.stat().st_size or _is_export(file))):
             raise InvalidArgumentError(f"{shown(file)} exists and is not an export. Choose another name.")
-        with replacing(file, durable=True) as raw, gzip.GzipFile("", "wb", 1, raw) as stream:
-            stream.write(f"{to_json(Header(FORMAT, VERSION))}\n".encode())
-            for part in parts:
-                stream.write(f"{to_json(part)}\n".encode())
-            stream.write(f"{to_json(Part(end=True))}\n".encode())
+        with replacing(file, durable=True) as stream:
+            stream.writelines(content)
     except OSError as error:
         raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
 
 
-def read_export(file: Path) -> Iterator[Part]:
+def read_export(file: Path, name: str) -> Generator[Part, None, None]:
     try:
         if not file.is_file():
-            raise NotFoundError(f"{shown(file)}: no such file")
+            raise NotFoundError(f"{shown(name)}: no such file")
         with gzip.open(file) as stream:
             version = _version(stream)
             if version is None:
-                raise InvalidArgumentError(f"{shown(file)} is not a VizIR export.")
+                raise InvalidArgumentError(f"{shown(name)} is not a VizIR export.")
             if version > VERSION:
-                raise StoreError(f"{shown(file)} has export format {version}. Upgrade VizIR to import it.")
-            yield from _parts(stream, file)
+                raise StoreError(f"{shown(name)} has export format {version}. Upgrade VizIR to import it.")
+            yield from _parts(stream, name)
     except OSError as error:
-        raise StoreError(f"Cannot read {shown(file)}: {error.strerror}.") from error
+        raise StoreError(f"Cannot read {shown(name)}: {error.strerror}.") from error
 
 
-def _parts(stream: gzip.GzipFile, file: Path) -> Iterator[Part]:
+def _parts(stream: gzip.GzipFile, name: str) -> Iterator[Part]:
     try:
         # Reading to the end checks the checksum, so nothing is taken from a damaged file.
         start = stream.tell()
@@ -72,7 +79,7 @@ def _parts(stream: gzip.GzipFile, file: Path) -> Iterator[Part]:
         while not (part := from_json(stream.readline(LONGEST_LINE), Part)).end:
             yield part
     except (OSError, EOFError, zlib.error, InvalidArgumentError) as error:
-        raise InvalidArgumentError(f"{shown(file)} is cut off or damaged: {error}") from error
+        raise InvalidArgumentError(f"{shown(name)} is cut off or damaged: {error}") from error
 
 
 def _is_export(file: Path) -> bool:

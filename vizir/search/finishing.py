@@ -1,6 +1,6 @@
 """From the ranking that a scan returns to the page of hits that a user gets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,8 +37,8 @@ def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
     if query.max_distance is not None:
         order = order[distances[order] <= query.max_distance]
     order = order[query.offset : None if query.k is None else query.offset + query.k]
-    cut = Ranking(
-        ranking.ids[order], ranking.scores[order], ranking.distances[order], ranking.lacking, ranking.steps
+    cut = replace(
+        ranking, ids=ranking.ids[order], scores=ranking.scores[order], distances=ranking.distances[order]
     )
     return Page(cut, distances[order])
 
@@ -63,7 +63,8 @@ def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
     condition = None
     if prepared.expression is not None and (prepared.query.explain or prepared.query.model == CUBES):
         condition = format_expression(prepared.expression)
-    return Hits(hits, [*prepared.notes, *_lacking_notes(prepared, ranking)], ranking.steps, condition)
+    notes = [*ranking.notes, *prepared.notes, *_lacking_notes(prepared, ranking)]
+    return Hits(hits, notes, ranking.steps, condition)
 
 
 def _parts(prepared: PreparedQuery, page: Page) -> tuple[list[str], Array]:

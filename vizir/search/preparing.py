@@ -158,7 +158,19 @@ class PreparedQuery:
             limit=None if limit is None else int(limit * WHOLE),
             explain=query.explain,
             shortcuts=query.shortcuts,
+            partial=query.partial,
+            origins=self._origins() if query.explain else (),
         )
+
+    def _origins(self) -> tuple[str, ...]:
+        """Examples are numbered as in a condition's text."""
+        names = {
+            id(values): f"#{number}"
+            for number, mark in enumerate(self._marks, 1)
+            for values in mark.values.values()
+        }
+        dimensions = range(len(self.space.descriptors))
+        return tuple(names.get(id(self.space.origins.get(d)), "the learnt query") for d in dimensions)
 
     def _check_size(self) -> None:
         if len(self.space.descriptors) > MOST_DIMENSIONS:

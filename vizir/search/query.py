@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Sequence
 from numbers import Real
 from typing import Literal, get_args
 
@@ -14,6 +15,7 @@ from vizir.search.where import Where
 from vizir.serial import from_json, to_json
 from vizir.store.records import ItemId
 
+MOST_QUERIES = 10_000
 MOST_EXAMPLES = 1000
 MOST_AXES = 1000
 # A neutral example takes no part in the ranking. Conditions and axes may still measure from it.
@@ -40,7 +42,9 @@ class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         if self.crop is not None and self.item is None and self.content is None:
             raise InvalidArgumentError("Only a picture can be cropped.")
         if not (isinstance(self.weight, Real) and 1e-9 <= self.weight <= 1e9):
-            raise InvalidArgumentError(f"An example's weight is a number above 0, not {self.weight!r:.80}.")
+            raise InvalidArgumentError(
+                f"An example's weight is a number above 0, from 1e-9 to 1e9, not {self.weight!r:.80}."
+            )
         _check_choice("role", self.role, Role)
 
 
@@ -63,6 +67,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     axes: tuple[Axis, ...] = ()  # Further coordinates.
     explain: bool = False
     shortcuts: bool = True
+    partial: bool = False
 
     def __post_init__(self) -> None:
         if not 0 < len(self.examples) <= MOST_EXAMPLES:
@@ -98,6 +103,14 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     @classmethod
     def from_json(cls, text: str | bytes) -> "Query":
         return from_json(text, cls)
+
+
+def check_batch(queries: Sequence[Query]) -> Sequence[Query]:
+    if len(queries) > MOST_QUERIES or not all(isinstance(query, Query) for query in queries):
+        raise InvalidArgumentError(
+            f"A batch is a list of at most {MOST_QUERIES:,} queries from Library.query."
+        )
+    return queries
 
 
 def whole_number(name: str, given: int, least: int = 0) -> int:

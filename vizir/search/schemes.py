@@ -11,12 +11,13 @@ from msgspec import Struct
 from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor
 from vizir.descriptors.contract import Descriptor
 from vizir.errors import InvalidArgumentError
-from vizir.parameters import parse
+from vizir.parameters import NAME, parse
 from vizir.registry import unknown_name
 
 Weights: TypeAlias = str | Iterable[str] | Mapping[str, float] | None
 MOST_DESCRIPTORS = 64
 _DEEPEST_SCHEME = 8
+_LONGEST_SCHEME_NAME = 64
 
 
 class Scheme(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +54,13 @@ class Member:
     measure: str | None = None
 
 
+def check_scheme_name(name: object) -> None:
+    if not (isinstance(name, str) and NAME.fullmatch(name) and len(name) <= _LONGEST_SCHEME_NAME):
+        raise InvalidArgumentError(
+            f"A scheme's name is lower-case words joined by hyphens, not {name!r:.80}."
+        )
+
+
 def weights_from(given: Weights) -> dict[str, float]:
     """A name, a list of names or `{name: weight}`, as a dictionary."""
     if given is None or isinstance(given, str):
@@ -62,7 +70,7 @@ def weights_from(given: Weights) -> dict[str, float]:
     for name, weight in pairs:
         if not (isinstance(name, str) and isinstance(weight, numbers.Real) and 0 <= float(weight) < 1e100):
             raise InvalidArgumentError(
-                f"Descriptors are names with weights from 0 up, not {name!r:.80}: {weight!r:.20}."
+                f"Descriptors are names with weights from 0 up to 1e100, not {name!r:.80}: {weight!r:.20}."
             )
         weights[name] = float(weight)
     if not any(weights.values()) or len(weights) > MOST_DESCRIPTORS:

@@ -14,7 +14,7 @@ LibraryOption = Annotated[
         "-l",
         envvar="VIZIR_LIBRARY",
         metavar="LIBRARY",
-        help="The library's folder. By default it is among your user data.",
+        help="The library's folder, or grpc://HOST:PORT. By default it is among your user data.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]

@@ -62,6 +62,7 @@ Date = Annotated[str | None, _filter("--date", "Only these dates: 2021, or 2019.
 Size = Annotated[str | None, _filter("--size", "Only these file sizes: 1MB.., or ..500kB.", "FROM..TO")]
 Width = Annotated[str | None, _filter("--width", "Only these widths in pixels.", "FROM..TO")]
 Height = Annotated[str | None, _filter("--height", "Only these heights in pixels.", "FROM..TO")]
+Partial = Annotated[bool, _filter("--partial", "If part of a mesh is down, search the rest.")]
 MaxDistance = Annotated[float | None, _filter("--max-distance", "Leave out farther items.", "0..1")]
 
 Top = Annotated[int | None, _output("-k --top", "How many hits. The default is 20.", "N")]

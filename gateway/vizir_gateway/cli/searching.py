@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # What a saved query leaves open: how much of its result is shown, and how.
 _BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset"}
-_BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "print_query", "html"}
+_BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "partial", "print_query", "html"}
 
 
 def search(
@@ -61,6 +61,7 @@ def search(
     width: option.Width = None,
     height: option.Height = None,
     max_distance: option.MaxDistance = None,
+    partial: option.Partial = False,
     k: option.Top = None,
     every: option.All = False,
     offset: option.Offset = None,
@@ -92,6 +93,7 @@ def search(
     shaping |= _given(condition=condition, where=where, max_distance=max_distance)
     shaping |= _given(rerank=rerank or None) | _given(rerank=rerank_depth)
     showing = _given(k=k, offset=offset, explain=explain or None, coordinates=coordinates or None)
+    showing |= _given(partial=partial or None)
     showing |= {"k": None} if every else {}
     showing |= {"shortcuts": False} if no_shortcuts else {}
     like, unlike, neutral = like or [], unlike or [], neutral or []
