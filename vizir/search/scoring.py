@@ -52,6 +52,7 @@ class Space:
 
     def __init__(self) -> None:
         self.descriptors: list[Descriptor] = []
+        self.origins: dict[int, Array] = {}  # The values that a dimension measures from, if it has any.
         self._numbers: dict[Dimension, int] = {}
 
     @property
@@ -59,7 +60,9 @@ class Space:
         return tuple(self._numbers)
 
     def distance_to(self, values: Array, measure: BoundMeasure) -> int:
-        return self.add(measure, measure.prepare(values), measure.typical)
+        dimension = self.add(measure, measure.prepare(values), measure.typical)
+        self.origins.setdefault(dimension, values)
+        return dimension
 
     def add(self, measure: BoundMeasure, query: Array, typical: float) -> int:
         spelling = stored_form(measure.descriptor).spelling

@@ -85,7 +85,9 @@ def test_pages_join_up_also_across_the_depth_of_reranking(filled, options):
     assert [hit.distance for hit in whole] == sorted(hit.distance for hit in whole)
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"examples": []}', '{"examples": [{"item": "x"}]}', "[" * 99999])
+@pytest.mark.parametrize(
+    "text", [None, "9" * 5000, "", "[]", '{"examples": []}', '{"examples": [{"item": "x"}]}', "[" * 99999]
+)
 def test_a_bad_serialised_query_is_refused(text):
     with pytest.raises(vizir.InvalidArgumentError):
         vizir.Query.from_json(text)
@@ -107,3 +109,31 @@ def test_statistics_stay_frozen_until_they_are_renewed(library):
         assert distances(reopened) == distances(library) == before
         assert library.calibrate() == 2
         assert distances(reopened) == distances(library) != before
+
+
+def test_a_plan_numbers_examples_as_a_condition_does(filled):
+    library, _ = filled
+
+    def plan(**options):
+        return "\n".join(step.action for step in library.search(["0", "1"], explain=True, **options).steps)
+
+    by_kernels = plan(condition="edge-histogram to #2 <= 0.5")
+    assert "measure edge-histogram to #2, keep 0 to 0.5" in by_kernels
+    assert "of color-layout, edge-histogram to #1" in by_kernels
+    assert "edge-histogram to the learnt query" in plan(model="rocchio")
+    assert "color-layout by euclidean to #1," in plan(condition="color-layout to #1 by euclidean <= 0.5")
+
+
+@pytest.mark.parametrize("shortcuts", [True, False])
+def test_lacking_a_descriptor_is_no_advantage_with_only_negatives(library, shortcuts):
+    columns = fill(library, NAMES, 40)
+    library.add_descriptions(
+        [f"part of {row}" for row in range(40)], {"color-layout": columns["color-layout"]}
+    )
+
+    hits = {hit.path: hit for hit in library.search(unlike="0", k=None, shortcuts=shortcuts)}
+
+    for row in range(1, 40):
+        partial = hits[f"part of {row}"]
+        assert partial.distance > hits[str(row)].distance
+        assert partial.parts["edge-histogram"] > hits[str(row)].parts["edge-histogram"]

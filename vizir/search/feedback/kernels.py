@@ -19,9 +19,10 @@ def scoring_of(score: KernelSum, distances: Callable[[Array], Array]) -> Scoring
     def blame(ranking: Ranking) -> Array:
         """A group's term goes to the dimensions that are far from a positive, or near to a negative."""
         parts = np.zeros(ranking.distances.shape)
+        counted = ranking.distances % 1 if score.only_repels else ranking.distances  # Lacking is at 1.
         for group, coefficient in zip(score.groups, score.coefficients, strict=True):
             dimensions, weights = list(group.weights), np.array(list(group.weights.values()))
-            far = transformed(ranking.distances[:, dimensions].astype(float), group.exponential)
+            far = transformed(counted[:, dimensions].astype(float), group.exponential)
             kernel = np.exp(-score.gamma * (weights * far).sum(axis=1, keepdims=True))
             term, shares = (1 - kernel, weights * far) if coefficient > 0 else (kernel, weights * (1 - far))
             total = np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).eps)

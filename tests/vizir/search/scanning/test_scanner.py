@@ -65,15 +65,17 @@ class World:
         parts = np.array([self.passes(part) for part in condition.parts], bool).reshape(-1, COUNT)
         return parts.all(axis=0) if isinstance(condition, AllOf) else parts.any(axis=0)
 
-    def scores(self, score):
+    def scores(self, score, lacking=1):
         total = np.zeros(COUNT)
         if isinstance(score, KernelSum):
             for group, c in zip(score.groups, score.coefficients, strict=True):
-                nearness = np.exp(-score.gamma * self.scores(group))
+                nearness = np.exp(-score.gamma * self.scores(group, lacking=int(max(score.coefficients) > 0)))
                 total += c * (1 - nearness) if c > 0 else -c * nearness
             return total
         for dimension, weight in score.weights.items():
             d = self.distances[:, dimension].astype(float)
+            if AXES[dimension][0] != NAMES[0]:
+                d[COMPLETE:] = lacking
             total += weight * (np.expm1(-d) / math.expm1(-1) if score.exponential else d)
         return total
 
@@ -175,8 +177,8 @@ def test_the_selective_condition_goes_first_and_idle_dimensions_are_not_scanned(
     steps = world.run(world.scan(WeightedSum({}), condition=condition, explain=True)).steps
 
     assert [step.action for step in steps] == [
-        "measure edge-histogram #5, keep 0 to 0.01",
-        "measure edge-histogram #2, keep 0 to 0.99",
+        "measure edge-histogram in dimension 5, keep 0 to 0.01",
+        "measure edge-histogram in dimension 2, keep 0 to 0.99",
     ]
     assert steps[1].rows == 1
 
