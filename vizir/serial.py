@@ -18,7 +18,9 @@ def to_json(value: object) -> str:
 def from_json(text: str | bytes, kind: type[Value]) -> Value:
     try:
         return from_builtins(json.loads(text), kind)
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+    except InvalidArgumentError:
+        raise
+    except (ValueError, TypeError, RecursionError) as error:
         raise InvalidArgumentError(f"Not valid JSON: {error}") from None
 
 

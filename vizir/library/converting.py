@@ -13,6 +13,8 @@ from vizir.search.query import Query
 
 
 def as_expression(query: Query, run: Callable[[Query], Hits]) -> Query:
+    if not isinstance(query, Query):
+        raise InvalidArgumentError(f"to_expression takes a query from Library.query, not {query!r:.80}.")
     # A cube holds only hits if coming nearer on an axis never worsens the rank.
     if (
         query.rerank

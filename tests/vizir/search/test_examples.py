@@ -101,3 +101,19 @@ def test_an_item_gets_a_lacking_descriptor_from_its_file(library, photos):
 def test_bad_arguments_are_named(indexed, arguments, error, message):
     with pytest.raises(error, match=message):
         indexed[0].search(**{"like": pixels(0), **arguments})
+
+
+def test_a_buffer_is_one_example_and_an_open_file_is_refused(library, photos):
+    content = (photos / "00.png").read_bytes()
+    assert library.query(bytearray(content)) == library.query(memoryview(content)) == library.query(content)
+    with (photos / "00.png").open("rb") as file, pytest.raises(vizir.VizirError, match="not BufferedReader"):
+        library.search(file)
+
+
+def test_slips_in_an_example_are_named(library, photos):
+    with pytest.raises(vizir.InvalidArgumentError, match="path is empty"):
+        library.search("")
+    with pytest.raises(vizir.InvalidArgumentError, match="to 1e9"):
+        library.example(photos / "00.png", weight=1e10)
+    with pytest.raises(vizir.InvalidArgumentError, match="takes a query"):
+        library.to_expression("00.png")
