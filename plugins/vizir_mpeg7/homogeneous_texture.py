@@ -114,20 +114,21 @@ class TextureDistance(Measure):
 
     def prepare(self, descriptor: Descriptor, values: Array) -> Array:
         """For each pairing, the row that would match exactly and then the weights of its elements."""
-        pairings = [self._paired(values, turn, octave) for turn in self.turns for octave in self.octaves]
-        return np.array(pairings, np.float32).reshape(-1)
+        sources, factors, offsets = _pairings(self, values.size)
+        return np.asarray(values[sources] * factors + offsets, np.float32)
 
-    def _paired(self, values: Array, turn: int, octave: int) -> tuple[Array, Array]:
-        elements = np.arange(values.size)
+    def pairing(self, length: int, turn: int, octave: int) -> Array:
+        """For the matching row and the weights: the element that each comes from, a factor and an offset."""
+        elements = np.arange(length)
         moments, channels = elements[:_MOMENTS], elements[_MOMENTS:].reshape(-1, _BANDS, _DIRECTIONS)
         bands = np.array(self.compared_bands)
         ours = np.append(moments, np.roll(channels, turn, axis=2)[:, bands - max(octave, 0)])
         theirs = np.append(moments, channels[:, bands - max(-octave, 0)])
-        match, weights = np.zeros((2, _lanes(values.size)))
-        match[theirs] = values[ours] * (_STEPS[ours] / _STEPS[theirs])
-        match[theirs] += (_ORIGINS[ours] - _ORIGINS[theirs]) / _STEPS[theirs]
+        sources, factors, (offsets, weights) = pairing = np.zeros((3, 2, _lanes(length)))
+        sources[0, theirs], factors[0, theirs] = ours, _STEPS[ours] / _STEPS[theirs]
+        offsets[theirs] = (_ORIGINS[ours] - _ORIGINS[theirs]) / _STEPS[theirs]
         weights[theirs] = _WEIGHTS[np.append(moments, channels[:, bands])] * _STEPS[theirs]
-        return match, weights
+        return pairing.reshape(3, -1)
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         lanes = _lanes(descriptor.length)
@@ -145,6 +146,15 @@ class TextureDistance(Measure):
 
     def typical(self, descriptor: Any) -> float:
         return self.typical_by_layer[descriptor.layer]
+
+
+@cache
+def _pairings(measure: TextureDistance, length: int) -> tuple[Array, Array, Array]:
+    """Kept, since re-ranking prepares a thousand rows for one query."""
+    sources, factors, offsets = np.hstack(
+        [measure.pairing(length, turn, octave) for turn in measure.turns for octave in measure.octaves]
+    )
+    return sources.astype(np.intp), factors, offsets
 
 
 def _lanes(length: int) -> int:

@@ -45,3 +45,13 @@ def test_the_rotation_invariant_measure_forgives_a_quarter_turn():
     plain, invariant = (BoundMeasure(measure, descriptor) for measure in descriptor.measures[:2])
     upright, turned = (homogeneous_texture(grating(22, degrees)) for degrees in (30, 120))
     assert invariant.distances(upright, turned)[0] < 0.7 * plain.distances(upright, turned)[0]
+
+
+@pytest.mark.parametrize("layer", ["base", "full"])
+@pytest.mark.parametrize("measure", HomogeneousTexture.measures, ids=lambda measure: measure.name)
+def test_preparing_one_row_leaves_no_trace_in_the_next(measure, layer):
+    descriptor = HomogeneousTexture(layer=layer)
+    bound = BoundMeasure(measure, descriptor)
+    rows = np.random.default_rng(0).integers(0, 256, (4, descriptor.length), np.uint8)
+    distances = np.array([bound.distances(row, rows) for row in rows])
+    assert ((distances < 1e-4) == np.eye(4, dtype=bool)).all()
