@@ -5,7 +5,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from vizir.descriptors.catalogue import DESCRIPTORS, identity
+from vizir.arrays import Array
+from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor, identity
 from vizir.descriptors.contract import Description, Descriptor
 from vizir.descriptors.extraction import Subject, describe_shot
 from vizir.errors import InvalidArgumentError
@@ -23,7 +24,8 @@ def describe(
 
     >>> describe("photo.jpg", "color-structure", bins=64).values
     """
-    plugin = DESCRIPTORS.create(descriptor, parameters)
+    is_plain = isinstance(descriptor, str) and not parameters
+    plugin = find_descriptor(descriptor) if is_plain else DESCRIPTORS.create(descriptor, parameters)
     if isinstance(source, list | tuple) and source and all(isinstance(frame, Frame) for frame in source):
         return describe_shot(plugin, source)
     return _subject(cast(Source | Picture, source)).describe(plugin)
@@ -69,8 +71,14 @@ def _calibration(descriptor: Descriptor, among: Calibration | Sequence[Descripti
 
 
 def _subject(source: Source | Picture) -> Subject:
+    from vizir.media.reading import DEFAULT_MAX_PIXELS
     from vizir.media.still import open_still
 
+    is_rgb = type(source) is np.ndarray and source.dtype == np.uint8 and source.shape[2:] == (3,)
+    if is_rgb and 0 < (pixels := cast(Array, source)).size <= 3 * DEFAULT_MAX_PIXELS:
+        source = Picture(
+            pixels
+        )  # The decoder would only copy them, which takes longer than some descriptors.
     with naming_errors(source):
         picture = source if isinstance(source, Picture) else open_still(source).at(None)
     return Subject(lambda _: picture)
