@@ -8,6 +8,8 @@ from hypothesis import settings
 import vizir
 from tests.support.pictures import draw
 
+pytest_plugins = ["tests.support.servers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -35,3 +35,11 @@ class PluginError(VizirError):
 
 class StoreError(VizirError):
     """A library cannot be read or written."""
+
+
+class UnavailableError(VizirError):
+    """A service that the answer needs is down, busy or too slow. Trying again may help."""
+
+
+class PermissionDeniedError(VizirError):
+    """A missing or wrong token, or a path that a service may not read."""
