@@ -8,7 +8,17 @@ from importlib import import_module
 from benchmarks.support.datasets import CACHE, UnavailableError
 from benchmarks.support.table import Options, Row, print_table
 
-SUBJECTS = ("extraction", "indexing", "search", "queries", "measures", "startup", "quality", "feedback")
+SUBJECTS = (
+    "extraction",
+    "indexing",
+    "search",
+    "queries",
+    "measures",
+    "startup",
+    "quality",
+    "feedback",
+    "remote",
+)
 
 
 def main() -> int:

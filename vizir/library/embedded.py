@@ -11,7 +11,7 @@ from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, ProgressListener
 from vizir.indexing.supervisor import WorkerPool
 from vizir.indexing.walk import CACHE_TAG
-from vizir.library.originals import read_original
+from vizir.library.originals import ORIGINALS, Originals
 from vizir.library.stored import StoredLibrary
 from vizir.paths import shown
 from vizir.search.choosing import Holdings
@@ -64,7 +64,7 @@ class EmbeddedLibrary(StoredLibrary):
         return report
 
     def _original(self, id: str) -> Example | None:
-        return read_original(self._store, id)
+        return Originals(self._store, self.folder / ORIGINALS).read(id)
 
     def _items_changed(self) -> None:
         self._columns.current()  # So that the next process finds the columns ready.

@@ -1,0 +1,1 @@
+"""The library behind a grpc:// address."""

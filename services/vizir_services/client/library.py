@@ -1,0 +1,219 @@
+"""`vizir.open("grpc://host:port")`."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import chain, groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from vizir.arrays import Array
+from vizir.descriptors.contract import Description
+from vizir.errors import InvalidArgumentError
+from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.indexing.options import IndexOptions
+from vizir.indexing.report import IndexReport, Problem, ProgressListener
+from vizir.items import Hits, Item
+from vizir.library.arguments import listed
+from vizir.library.interface import Library
+from vizir.library.references import Reference
+from vizir.library.status import Status
+from vizir.library.transfer import ImportReport, read_export
+from vizir.listing import PluginInfo
+from vizir.search.query import Query, check_batch
+from vizir.search.schemes import Scheme, check_scheme_name
+from vizir.search.where import Where
+from vizir.store.records import LabelKind
+from vizir_services.client.peers import Peers
+from vizir_services.library import limits, rows, wire
+from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
+from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.v1 import common_pb2 as common
+from vizir_services.v1 import library_pb2 as pb
+
+_EMPTY = common.Empty()
+# Deadlines in seconds, for calls whose work grows with the library.
+_BULK = 3600
+_TRANSFER = 24 * 3600
+
+
+class RemoteLibrary(Library):
+    """The library of a server or a mesh. Paths given to it are this machine's."""
+
+    def __init__(self, location: str, *, token: str | None = None) -> None:
+        self.location = location
+        self._peers = Peers(location, token)
+
+    def __repr__(self) -> str:
+        return f"<Library {self.location}>"
+
+    def __len__(self) -> int:
+        return self._peers.read(lambda stub: stub.CountItems(_EMPTY)).items
+
+    def close(self) -> None:
+        self._peers.close()
+
+    def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
+        messages = _messages(queries)
+        # A unary call costs much less than a stream.
+        if (
+            len(messages) == 1
+            and messages[0].k <= limits.MOST_UNARY_HITS
+            and messages[0].ByteSize() <= PAGE_BYTES
+        ):
+            try:
+                return wire.hits_from([self._peers.read(lambda stub: stub.Search(messages[0]))])
+            except InvalidArgumentError as error:
+                if str(error) != limits.NEEDS_A_STREAM:
+                    raise
+        requests = _batch(messages)
+        return self._peers.read(lambda stub: wire.hits_from(stub.SearchBatch(iter(requests), timeout=_BULK)))
+
+    def rank_batch(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
+        requests = _batch(_messages(queries))
+        return self._peers.read(lambda stub: _rankings(stub.RankBatch(iter(requests), timeout=_BULK)))
+
+    def calibrate(self) -> int:
+        return self._peers.live().stub.Calibrate(_EMPTY, timeout=_BULK).version
+
+    def remove_missing(self) -> int:
+        return self._peers.live().stub.RemoveMissing(_EMPTY, timeout=_BULK).items
+
+    def schemes(self) -> dict[str, Scheme]:
+        found = self._peers.read(lambda stub: list(stub.ListSchemes(_EMPTY)))
+        return {named.name: from_message(named.scheme, Scheme) for named in found}
+
+    def status(self) -> Status:
+        whole = pb.LibraryStatus()
+        for page in self._peers.read(lambda stub: list(stub.GetStatus(_EMPTY))):
+            whole.MergeFrom(page)
+        return replace(from_message(whole, Status), location=self.location)
+
+    def problems(self) -> list[Problem]:
+        found = self._peers.read(lambda stub: list(stub.ListProblems(_EMPTY, timeout=_BULK)))
+        return [from_message(problem, Problem) for page in found for problem in page.problems]
+
+    def plugins(self) -> list[PluginInfo]:
+        found = self._peers.read(lambda stub: list(stub.ListPlugins(_EMPTY)))
+        return [from_message(plugin, PluginInfo) for plugin in found]
+
+    def export_stream(self) -> Iterator[bytes]:
+        for chunk in self._peers.live().stub.Export(_EMPTY, timeout=_TRANSFER):
+            yield chunk.data
+
+    def _index(
+        self,
+        paths: list[str],
+        options: IndexOptions,
+        progress: ProgressListener | None,
+        cancel: threading.Event | None,
+    ) -> IndexReport:
+        from vizir_services.jobs.client import index_remotely
+
+        return index_remotely(self._peers.live().channel, paths, options, progress, cancel)
+
+    def evaluations(self) -> list[Evaluation]:
+        from vizir_services.evaluation.client import list_evaluations
+
+        return list_evaluations(self._peers.live().channel)
+
+    def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
+        from vizir_services.evaluation.client import evaluate_remotely
+
+        return evaluate_remotely(self._peers.live().channel, options)
+
+    def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
+        requests = rows.description_batches(list(map(os.fsencode, names)), descriptions)
+        self._peers.live().stub.AddDescriptions(iter(requests), timeout=_BULK)
+
+    def _resolve(self, references: list[Reference]) -> list[str]:
+        requests = _reference_pages(references, pb.References)
+        return self._peers.read(lambda stub: [id for page in stub.Resolve(iter(requests)) for id in page.ids])
+
+    def _item(self, id: str) -> Item:
+        return wire.read_item(self._peers.read(lambda stub: stub.GetItem(_by_id(id))), Item)
+
+    def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
+        request = pb.BrowseRequest(
+            where=to_message(where, common.Where),
+            offset=min(offset, wire.EVERYTHING),
+            limit=None if limit is None else min(limit, wire.EVERYTHING),
+        )
+        return self._peers.read(
+            lambda stub: [
+                wire.read_item(item, Item)
+                for page in stub.Browse(request, timeout=_BULK)
+                for item in page.items
+            ]
+        )
+
+    def _descriptions(self, id: str) -> list[Description]:
+        return self._peers.read(
+            lambda stub: list(map(rows.description_from, stub.GetDescriptions(_by_id(id))))
+        )
+
+    def _thumbnail(self, id: str) -> bytes | None:
+        return self._peers.read(lambda stub: stub.GetThumbnail(_by_id(id))).jpeg or None
+
+    def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int:
+        page = partial(pb.LabelRequest, kind=f"LABEL_KIND_{kind.upper()}", name=name, detach=not attach)
+        return self._peers.live().stub.SetLabel(iter(_reference_pages(references, page)), timeout=_BULK).items
+
+    def _remove(self, references: list[Reference]) -> int:
+        requests = _reference_pages(references, pb.References)
+        return self._peers.live().stub.Remove(iter(requests), timeout=_BULK).items
+
+    def _save_scheme(self, name: str, scheme: Scheme | None) -> None:
+        check_scheme_name(name)
+        message = None if scheme is None else to_message(scheme, pb.Scheme)
+        self._peers.live().stub.SaveScheme(pb.NamedScheme(name=name, scheme=message))
+
+    def _restore(self, file: Path, name: str) -> ImportReport:
+        # A file that is not an export, or is damaged, is not worth sending.
+        with closing(read_export(file, name)) as parts:
+            next(parts, None)
+        limits.check_size(size := file.stat().st_size, limits.LARGEST_IMPORT)
+        with file.open("rb") as stream:
+            data = (pb.ExportChunk(data=piece) for piece in iter(partial(stream.read, PAGE_BYTES), b""))
+            chunks = chain([pb.ExportChunk(name=os.fsencode(name), size=size)], data)
+            return from_message(self._peers.live().stub.Import(chunks, timeout=_TRANSFER), ImportReport)
+
+
+def _messages(queries: Sequence[Query]) -> list[pb.Query]:
+    return [wire.query_message(query) for query in check_batch(listed(queries))]
+
+
+def _batch(messages: list[pb.Query]) -> list[pb.QueryBatch]:
+    limits.check_size(sum(message.ByteSize() for message in messages))
+    serialized = pb.QueryBatch(queries=messages).SerializeToString()
+    return [pb.QueryBatch(serialized=piece) for piece in pieces(serialized)]
+
+
+def _rankings(replies: Iterable[pb.RankPage]) -> list[tuple[list[str], Array]]:
+    rankings = []
+    for _, own in groupby(replies, attrgetter("query")):
+        ids: list[str] = []
+        distances = []
+        for page in own:
+            ids += page.ids[:]
+            distances.append(np.array(page.distances[:], np.float64))
+        rankings.append((ids, np.concatenate(distances)))
+    return rankings
+
+
+def _by_id(id: str) -> pb.Reference:
+    return pb.Reference(name=id.encode())
+
+
+def _reference_pages(references: list[Reference], page: Any) -> list[Any]:
+    return [
+        part
+        for batch in batches(references)
+        for part in pages(page(references=[to_message(reference, pb.Reference) for reference in batch]))
+    ]

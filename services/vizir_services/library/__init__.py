@@ -1,0 +1,1 @@
+"""LibraryService: any library, served over gRPC."""
