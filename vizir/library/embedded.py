@@ -37,6 +37,8 @@ class EmbeddedLibrary(StoredLibrary):
         store = SqliteStore(folder / DATABASE)
         _mark_as_cache(folder / CACHE)
         self._columns = ColumnCache(store, folder / CACHE / "columns")
+        self._originals = Originals(store, folder / ORIGINALS)
+        store.listeners += (self._originals.follow,)
         reader = ExampleReader(store, self._original)
         thumbnails = ThumbnailFolder(folder / CACHE / "thumbnails")
         super().__init__(str(folder), store, ColumnScanner(store, self._columns), reader, thumbnails)
@@ -58,7 +60,7 @@ class EmbeddedLibrary(StoredLibrary):
 
         wanted = list(map(stored_form, Holdings(self._store).to_index(options.descriptors)))
         job = LocalIndexJob(self._store, self._thumbnails, wanted, options, progress, cancel, self._workers)
-        own = str(self.folder / DATABASE), str(self.folder / CACHE)
+        own = str(self.folder / DATABASE), str(self.folder / CACHE), str(self.folder / ORIGINALS)
         report = job.run(Survey(self._store, paths), is_own=lambda path: path.startswith(own))
         self._items_changed()
         return report
