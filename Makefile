@@ -6,13 +6,22 @@ BIN := .venv/bin
 override PHOTOS := $(value PHOTOS)
 export PHOTOS
 
-.PHONY: demo test lint bench protos
+# NATS and MongoDB: from PATH, or else those that `make servers` fetched.
+export PATH := $(PATH):/usr/sbin:$(CURDIR)/.servers/bin
+
+.PHONY: demo mesh servers test lint bench protos
 .NOTPARALLEL:
 
 demo: .venv/installed-core
 	$(BIN)/vizir demo $(if $(PHOTOS),--photos "$$PHOTOS")
 
-test: .venv/installed-test
+mesh: .venv/installed-core servers
+	$(BIN)/python -m vizir_services.local .mesh $(MESH)
+
+servers:
+	@.ci/get-servers
+
+test: .venv/installed-test servers
 	$(BIN)/pytest -n logical
 
 lint: .venv/installed-dev
@@ -25,7 +34,7 @@ lint: .venv/installed-dev
 protos: .venv/installed-dev
 	$(BIN)/python protos/generate.py
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench servers
 	$(BIN)/python -m benchmarks $(BENCH)
 
 $(BIN)/pip:

@@ -11,6 +11,9 @@ import platformdirs
 
 from vizir.errors import InvalidArgumentError
 
+# The hosts that mean every interface, and the loopback address of each.
+WILDCARDS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -32,6 +35,8 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     tls_ca: Path | None = None
+    # The name to expect on certificates, where it is not the host's.
+    tls_name: str | None = None
     metrics: str | None = None
     # Seconds that a call with a single answer may take, unless its caller says otherwise.
     deadline: float = 120.0

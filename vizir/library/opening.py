@@ -19,7 +19,7 @@ def open(location: AnyPath | None = None, *, token: str | None = None) -> Librar
     token: for a server that asks for one. The default is `VIZIR_TOKEN`.
     """
     if location is None:
-        location = os.environ.get("VIZIR_LIBRARY") or _default_folder()
+        location = os.environ.get("VIZIR_LIBRARY") or default_folder()
     if isinstance(location, str) and (address := _ADDRESS.match(location)):
         for entry in installed_entry_points().select(group="vizir.libraries", name=address[1].lower()):
             library: Library = entry.load()(location, token=token)
@@ -31,7 +31,7 @@ def open(location: AnyPath | None = None, *, token: str | None = None) -> Librar
     return EmbeddedLibrary(Path(resolved(location)))
 
 
-def _default_folder() -> Path:
+def default_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("vizir")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli import demo, describing, indexing, managing, searching
+from vizir_gateway.cli import demo, describing, indexing, managing, searching, serving
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
 
@@ -31,6 +31,9 @@ for command in (
     managing.remove,
     managing.export,
     managing.import_,
+    serving.serve,
+    serving.service,
+    serving.health,
     demo.demo,
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -1,10 +1,12 @@
 """A supervised program with a log file, which can be killed and started again."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
 import time
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +17,17 @@ from vizir.errors import UnavailableError
 START_SECONDS = 120
 STOP_SECONDS = 20
 
+_ports_given: deque[int] = deque(maxlen=1000)
+
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    """Below the ports of outgoing connections, which could take it before a start or a restart."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_768)
+        if port not in _ports_given:
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                _ports_given.append(port)
+                return port
 
 
 class Process:

@@ -38,9 +38,7 @@ _OPTIONS = (
 )
 
 
-def connect(
-    address: str, settings: Settings | None = None, *, server_name: str | None = None
-) -> grpc.Channel:
+def connect(address: str, settings: Settings | None = None) -> grpc.Channel:
     """Takes `grpc://H:P`, `grpcs://H:P`, or `H:P`, which uses TLS if the settings name a certificate.
 
     Calls with one answer get `settings.deadline` unless given a `timeout`; `math.inf` means none.
@@ -55,7 +53,7 @@ def connect(
     uri = f"dns:///{target}"
     if scheme == "grpcs" or (not scheme and trusted):
         credentials = grpc.ssl_channel_credentials(read_pem(trusted) if trusted else None)
-        named = [("grpc.ssl_target_name_override", server_name)] if server_name else []
+        named = [("grpc.ssl_target_name_override", settings.tls_name)] if settings.tls_name else []
         channel = grpc.secure_channel(uri, credentials, [*_OPTIONS, *named])
     else:
         channel = grpc.insecure_channel(uri, _OPTIONS)

@@ -14,7 +14,7 @@ from grpc_reflection.v1alpha import reflection
 from vizir.errors import InvalidArgumentError
 from vizir_services.rpc.channels import COMMON_OPTIONS, read_pem
 from vizir_services.rpc.guard import Guard, handler_kind
-from vizir_services.settings import Settings, host_and_port
+from vizir_services.settings import WILDCARDS, Settings, host_and_port
 
 # Threads start as needed, one for each call, so that no call queues behind another.
 MAX_CALLS = 2048
@@ -43,7 +43,7 @@ class Server:
         self._health = health.HealthServicer()
         self.port = self._bind(settings)
         host = host_and_port(settings.listen)[0]
-        if host in ("0.0.0.0", "[::]"):
+        if host in WILDCARDS:
             host = socket.gethostname()
         self.address = settings.advertise or f"{host}:{self.port}"
         host_and_port(self.address)
@@ -73,7 +73,10 @@ class Server:
         return names
 
     def forward(self, service_names: Iterable[str], channel: grpc.Channel) -> None:
-        """Passes the calls of services such as "vizir.v1.JobService" on, unparsed. Import their stubs first."""
+        """Passes on the calls of services such as "vizir.v1.JobService", unparsed.
+
+        Their stubs must have been imported.
+        """
         for name in service_names:
             service = descriptor_pool.Default().FindServiceByName(name if "." in name else f"vizir.v1.{name}")
             handlers = {method.name: _forwarder(method, channel) for method in service.methods}
