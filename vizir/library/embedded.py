@@ -27,15 +27,9 @@ CACHE = "vizir-cache"
 
 class EmbeddedLibrary(StoredLibrary):
     def __init__(self, folder: Path) -> None:
-        try:
-            # Thumbnails and paths are as private as the pictures.
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            reason = "it is a file" if folder.is_file() else error.strerror
-            raise StoreError(f"Cannot keep a library in the folder {shown(folder)}: {reason}.") from error
+        prepare_folder(folder)
         self.folder = folder
         store = SqliteStore(folder / DATABASE)
-        _mark_as_cache(folder / CACHE)
         self._columns = ColumnCache(store, folder / CACHE / "columns")
         self._originals = Originals(store, folder / ORIGINALS)
         store.listeners += (self._originals.follow,)
@@ -70,6 +64,16 @@ class EmbeddedLibrary(StoredLibrary):
 
     def _items_changed(self) -> None:
         self._columns.current()  # So that the next process finds the columns ready.
+
+
+def prepare_folder(folder: Path) -> None:
+    try:
+        # Thumbnails and paths are as private as the pictures.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        reason = "it is a file" if folder.is_file() else error.strerror
+        raise StoreError(f"Cannot keep a library in the folder {shown(folder)}: {reason}.") from error
+    _mark_as_cache(folder / CACHE)
 
 
 def _mark_as_cache(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """An item's rows are stored end to end, so that a million items are a million records and not six."""
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -70,6 +70,15 @@ class Packer:
         return Block.sorted(
             joined(1, ID), joined(2, FACTS), {identity: rows[identity] for identity in profile}
         )
+
+
+def outdated_payloads(old: Iterable[str], new: Container[str], merged: Container[str]) -> list[str]:
+    """A payload goes when its row is replaced or displaced."""
+    return [identity for identity in old if identity in new or identity not in merged]
+
+
+def ends_trouble(rows: Container[str], stage: str) -> bool:
+    return stage in ("read", "decode") or stage in rows
 
 
 def packed_facts(facts: Facts) -> bytes:

@@ -10,7 +10,7 @@ from functools import cache
 
 from vizir.serial import from_json, to_json
 from vizir.store.interface import Profile
-from vizir.store.packing import Packer, packed_facts
+from vizir.store.packing import Packer, ends_trouble, outdated_payloads, packed_facts
 from vizir.store.records import Change, FileRecord, ItemRecord, Label, StoredDescriptor
 from vizir.store.sqlite_connections import fetch_by_id
 
@@ -74,9 +74,7 @@ class Writer:
             old = rows_by_id.get(id)
             rows = rows_by_id[id] = packer.merge(old, item.rows) if old else item.rows
             if old or item.payloads:
-                self._put_payloads(
-                    id, item, outdated=[i for i in old or () if i in item.rows or i not in rows]
-                )
+                self._put_payloads(id, item, outdated_payloads(old or (), item.rows, rows))
             profile, packed = packer.pack(rows)
             self._revision += 1
             first_revision = first_revisions.get(id, self._revision)
@@ -99,9 +97,7 @@ class Writer:
         found = fetch_by_id(
             self._connection, "SELECT item, stage FROM troubles WHERE item IN ({})", list(rows_by_id)
         )
-        ended = [
-            (id, stage) for id, stage in found if stage in ("read", "decode") or stage in rows_by_id[id.hex()]
-        ]
+        ended = [(id, stage) for id, stage in found if ends_trouble(rows_by_id[id.hex()], stage)]
         self._many("DELETE FROM troubles WHERE item = ? AND stage = ?", ended)
 
     def _drop_items(self, ids: Sequence[str]) -> None:

@@ -34,7 +34,7 @@ _DUMP_DEADLINE = 24 * 3600
 
 
 class RemoteStore(Store):
-    """While the service is away, a call is repeated for `patience` seconds. The channel stays the caller's."""
+    """While the service is away, a call is repeated for `patience` seconds."""
 
     def __init__(self, channel: grpc.Channel, patience: float = PATIENCE) -> None:
         self._stub = StoreServiceStub(channel)
