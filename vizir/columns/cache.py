@@ -6,7 +6,7 @@ needs one may publish it, and whoever finds one gone builds it again.
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from vizir.arrays import Array
 from vizir.columns.block import Block, Shards
 from vizir.columns.segment import SUFFIX, Segment, span_of
 from vizir.files import PARTIAL
-from vizir.store.interface import Delta, Store
+from vizir.store.interface import Store
 from vizir.store.records import Revision
 
 LARGEST_SEGMENT = 2**18  # Rows. It bounds the memory and time of a merge.
@@ -46,14 +46,12 @@ class Snapshot:
 class ColumnCache:
     """Without a folder, or where it cannot be written, the columns stay in memory.
 
-    A cache of only some shards is given a `delta` that leaves out the others.
+    With `shards` it holds only those, and needs a folder of its own.
     """
 
-    def __init__(
-        self, store: Store, folder: Path | None, delta: Callable[[int, int], Delta] | None = None
-    ) -> None:
+    def __init__(self, store: Store, folder: Path | None, shards: Shards | None = None) -> None:
         self._store = store
-        self._delta = delta
+        self._shards = None if shards is None else bytes(sorted(shards))
         self._folder = folder
         self._snapshot = Snapshot(Revision(), ())
         self._lock = threading.Lock()
@@ -115,7 +113,7 @@ class ColumnCache:
         return segment
 
     def _from_store(self, after: int) -> Segment:
-        delta = (self._delta or self._store.delta)(after, _CATCH_UP_ROWS)
+        delta = self._store.delta(after, _CATCH_UP_ROWS, self._shards)
         return Segment(
             after, delta.last, delta.revision, delta.blocks, delta.superseded, [None] * len(delta.blocks)
         )

@@ -9,6 +9,8 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.errors import MediaError, NotFoundError
+from vizir.evaluation.folders import evaluating
+from vizir.evaluation.records import Evaluation, EvaluationOptions, save_evaluation, stored_evaluations
 from vizir.indexing.job_status import without_jobs
 from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
@@ -79,6 +81,15 @@ class StoredLibrary(Library):
 
     def export_stream(self) -> Iterator[bytes]:
         return packed(self._dump())
+
+    def evaluations(self) -> list[Evaluation]:
+        return stored_evaluations(self._store)
+
+    def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
+        for evaluation in evaluating(self, Evaluation.new(options)):
+            if evaluation.has_ended:
+                save_evaluation(self._store, evaluation)
+            yield evaluation
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         columns = dict(column_from(spelling, rows, len(names)) for spelling, rows in descriptions.items())

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli import demo, describing, indexing, managing, searching, serving
+from vizir_gateway.cli import demo, describing, evaluating, indexing, managing, searching, serving
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
 
@@ -25,6 +25,7 @@ for command in (
     managing.status,
     describing.describe,
     describing.plugins,
+    evaluating.evaluate,
     managing.tag,
     managing.scheme,
     managing.calibrate,

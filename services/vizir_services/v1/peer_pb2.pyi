@@ -255,6 +255,7 @@ class Scan(_message.Message):
     EXPLAIN_FIELD_NUMBER: _builtins.int
     SHORTCUTS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
+    ORIGINS_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     limit: _builtins.int
     """The highest score wanted."""
@@ -276,6 +277,10 @@ class Scan(_message.Message):
     def pinned(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids that win ties. Other ties go by id."""
 
+    @_builtins.property
+    def origins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the steps call the example of each dimension."""
+
     def __init__(
         self,
         *,
@@ -289,10 +294,11 @@ class Scan(_message.Message):
         explain: _builtins.bool = ...,
         shortcuts: _builtins.bool | None = ...,
         partial: _builtins.bool = ...,
+        origins: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "limit", b"limit", "score", b"score", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "count", b"count", "dimensions", b"dimensions", "explain", b"explain", "limit", b"limit", "partial", b"partial", "pinned", b"pinned", "score", b"score", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "count", b"count", "dimensions", b"dimensions", "explain", b"explain", "limit", b"limit", "origins", b"origins", "partial", b"partial", "pinned", b"pinned", "score", b"score", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
     _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015

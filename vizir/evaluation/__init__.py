@@ -1,0 +1,1 @@
+"""Measures how well searches find the other items of a query's folder."""
