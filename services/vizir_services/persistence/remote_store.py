@@ -43,7 +43,10 @@ class RemoteStore(Store):
 
     def write(self, change: Change) -> None:
         if change:
-            parts = list(pages(to_message(change, wire.StoreChange)))
+            parts = [
+                wire.ChangePage(change=p, more=True) for p in pages(to_message(change, wire.StoreChange))
+            ]
+            parts[-1].more = False
             self._call(lambda: self._stub.Write(iter(parts), timeout=_BULK_DEADLINE))
             self._written(change)
 

@@ -7,7 +7,8 @@ from vizir.library.embedded import DATABASE, prepare_folder
 from vizir.store.interface import Store
 from vizir.store.sqlite import SqliteStore
 from vizir_services.bus import Bus
-from vizir_services.jobs import NatsQueue, add_jobs
+from vizir_services.jobs.queues import NatsQueue
+from vizir_services.jobs.servicer import add_jobs
 from vizir_services.persistence.events import announce_changes
 from vizir_services.persistence.media import Media
 from vizir_services.persistence.media_servicer import add_media

@@ -37,16 +37,18 @@ class StoreServicer(StoreServiceServicer):
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def Write(self, request_iterator: Iterator[wire.StoreChange], context: grpc.ServicerContext) -> Empty:
-        whole, size = wire.StoreChange(), 0
+    def Write(self, request_iterator: Iterator[wire.ChangePage], context: grpc.ServicerContext) -> Empty:
+        whole, size, more = wire.StoreChange(), 0, False
         for page in request_iterator:
             if (size := size + page.ByteSize()) > LARGEST_CHANGE:
                 raise InvalidArgumentError(f"A change may take at most {LARGEST_CHANGE:,} bytes.")
-            whole.MergeFrom(page)
+            whole.MergeFrom(page.change)
+            more = page.more
+        if more:
+            raise InvalidArgumentError("The change lacks its last page.")
         change = from_message(whole, Change)
         check_change(change, Packer([*self._store.descriptors().values(), *change.descriptors]))
-        if context.is_active():  # The stream of a caller that was cut off can look as if it had ended.
-            self._store.write(change)
+        self._store.write(change)
         return Empty()
 
     def GetRevision(self, request: Empty, context: grpc.ServicerContext) -> wire.StoreRevision:

@@ -527,6 +527,30 @@ class StoreChange(_message.Message):
 Global___StoreChange: _TypeAlias = StoreChange  # noqa: Y015
 
 @_typing.final
+class ChangePage(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGE_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    more: _builtins.bool
+    """Set on every page but the last. A stream that was cut off can otherwise look as if it had ended."""
+    @_builtins.property
+    def change(self) -> Global___StoreChange: ...
+    def __init__(
+        self,
+        *,
+        change: Global___StoreChange | None = ...,
+        more: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "more", b"more"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangePage: _TypeAlias = ChangePage  # noqa: Y015
+
+@_typing.final
 class StoreRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -37,7 +37,7 @@ class StoreServiceStub:
         """
         self.Write = channel.stream_unary(
                 '/vizir.v1.StoreService/Write',
-                request_serializer=vizir_dot_v1_dot_store__pb2.StoreChange.SerializeToString,
+                request_serializer=vizir_dot_v1_dot_store__pb2.ChangePage.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
                 _registered_method=True)
         self.GetRevision = channel.unary_unary(
@@ -130,7 +130,7 @@ def add_StoreServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
             'Write': grpc.stream_unary_rpc_method_handler(
                     servicer.Write,
-                    request_deserializer=vizir_dot_v1_dot_store__pb2.StoreChange.FromString,
+                    request_deserializer=vizir_dot_v1_dot_store__pb2.ChangePage.FromString,
                     response_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
             'GetRevision': grpc.unary_unary_rpc_method_handler(
@@ -189,7 +189,7 @@ class StoreService:
             request_iterator,
             target,
             '/vizir.v1.StoreService/Write',
-            vizir_dot_v1_dot_store__pb2.StoreChange.SerializeToString,
+            vizir_dot_v1_dot_store__pb2.ChangePage.SerializeToString,
             vizir_dot_v1_dot_common__pb2.Empty.FromString,
             options,
             channel_credentials,

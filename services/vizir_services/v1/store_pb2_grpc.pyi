@@ -35,7 +35,7 @@ class StoreServiceStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> StoreServiceAsyncStub: ...
-    Write: _grpc.StreamUnaryMultiCallable[_store_pb2.StoreChange, _common_pb2.Empty]
+    Write: _grpc.StreamUnaryMultiCallable[_store_pb2.ChangePage, _common_pb2.Empty]
     """Joins the pages into one change, checks it, and applies all of it or none. It is durable on return.
     A change may take 512 MiB.
     """
@@ -55,7 +55,7 @@ class StoreServiceStub:
 @_typing.type_check_only
 class StoreServiceAsyncStub(StoreServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
-    Write: _aio.StreamUnaryMultiCallable[_store_pb2.StoreChange, _common_pb2.Empty]  # type: ignore[assignment]
+    Write: _aio.StreamUnaryMultiCallable[_store_pb2.ChangePage, _common_pb2.Empty]  # type: ignore[assignment]
     """Joins the pages into one change, checks it, and applies all of it or none. It is durable on return.
     A change may take 512 MiB.
     """
@@ -76,7 +76,7 @@ class StoreServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def Write(
         self,
-        request_iterator: _MaybeAsyncIterator[_store_pb2.StoreChange],
+        request_iterator: _MaybeAsyncIterator[_store_pb2.ChangePage],
         context: _ServicerContext,
     ) -> _typing.Union[_common_pb2.Empty, _abc.Awaitable[_common_pb2.Empty]]:
         """Joins the pages into one change, checks it, and applies all of it or none. It is durable on return.
