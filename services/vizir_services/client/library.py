@@ -17,6 +17,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.indexing.job_status import Job
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
 from vizir.items import Hits, Item
@@ -26,6 +27,7 @@ from vizir.library.references import Reference
 from vizir.library.status import Status
 from vizir.library.transfer import ImportReport, read_export
 from vizir.listing import PluginInfo
+from vizir.paths import shown
 from vizir.search.query import Query, check_batch
 from vizir.search.schemes import Scheme, check_scheme_name
 from vizir.search.where import Where
@@ -36,6 +38,8 @@ from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb
+from vizir_services.v1.jobs_pb2 import JobId
+from vizir_services.v1.jobs_pb2_grpc import JobServiceStub
 
 _EMPTY = common.Empty()
 # Deadlines in seconds, for calls whose work grows with the library.
@@ -107,6 +111,18 @@ class RemoteLibrary(Library):
         for chunk in self._peers.live().stub.Export(_EMPTY, timeout=_TRANSFER):
             yield chunk.data
 
+    def jobs(self) -> list[Job]:
+        return [from_message(job, Job) for job in self._jobs().ListJobs(_EMPTY).jobs]
+
+    def cancel_job(self, id: str) -> Job:
+        return from_message(self._jobs().CancelJob(JobId(id=shown(id))), Job)
+
+    def resume_job(self, id: str) -> Job:
+        return from_message(self._jobs().ResumeJob(JobId(id=shown(id))), Job)
+
+    def _jobs(self) -> JobServiceStub:
+        return JobServiceStub(self._peers.live().channel)
+
     def _index(
         self,
         paths: list[str],
@@ -119,14 +135,14 @@ class RemoteLibrary(Library):
         return index_remotely(self._peers.live().channel, paths, options, progress, cancel)
 
     def evaluations(self) -> list[Evaluation]:
-        from vizir_services.evaluation.client import list_evaluations
+        from vizir_services.evaluation.client import remote_evaluations
 
-        return list_evaluations(self._peers.live().channel)
+        return remote_evaluations(self._peers.live().channel)
 
     def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
-        from vizir_services.evaluation.client import evaluate_remotely
+        from vizir_services.evaluation.client import evaluating_remotely
 
-        return evaluate_remotely(self._peers.live().channel, options)
+        return evaluating_remotely(self._peers.live().channel, options)
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         requests = rows.description_batches(list(map(os.fsencode, names)), descriptions)
@@ -162,7 +178,8 @@ class RemoteLibrary(Library):
         return self._peers.read(lambda stub: stub.GetThumbnail(_by_id(id))).jpeg or None
 
     def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int:
-        page = partial(pb.LabelRequest, kind=f"LABEL_KIND_{kind.upper()}", name=name, detach=not attach)
+        number = common.LABEL_KIND_TAG if kind == "tag" else common.LABEL_KIND_COLLECTION
+        page = partial(pb.LabelRequest, kind=number, name=name, detach=not attach)
         return self._peers.live().stub.SetLabel(iter(_reference_pages(references, page)), timeout=_BULK).items
 
     def _remove(self, references: list[Reference]) -> int:
