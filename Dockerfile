@@ -1,0 +1,12 @@
+FROM python:3.13-slim
+
+COPY . /source
+RUN pip install --no-cache-dir "/source[heic,raw]" \
+    && rm -r /source \
+    && useradd --uid 10001 --create-home vizir \
+    && install --directory --owner vizir /data
+
+USER 10001
+ENV VIZIR_DATA=/data
+ENTRYPOINT ["vizir"]
+CMD ["--help"]
