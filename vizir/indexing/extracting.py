@@ -32,6 +32,7 @@ class Task(Struct, frozen=True):
     modified: int
     descriptors: tuple[str, ...]
     max_pixels: int
+    content: bytes | None = None  # If it is given, the path is a mere name.
 
 
 class Extraction(Struct):
@@ -76,14 +77,19 @@ def trouble_from(error: VizirError, stage: str) -> Trouble:
     return Trouble(outcome, stage, str(error)[:1000])
 
 
+def content_of(task: Task) -> bytes:
+    content = read_file(task.path, task.path, task.max_pixels)
+    if content_id(content) != task.id:
+        raise VizirError("it changed while it was being indexed")
+    return content
+
+
 def _open(task: Task) -> tuple[Extraction, Subject | None]:
     from vizir.media.still import open_still
 
     stage = "read"
     try:
-        content = read_file(task.path, task.path, task.max_pixels)
-        if content_id(content) != task.id:
-            raise VizirError("it changed while it was being indexed")
+        content = content_of(task) if task.content is None else task.content
         stage = "decode"
         still = open_still(content, name=task.path, max_pixels=task.max_pixels)
         # Only these small pictures outlive the call, so a worker holds one decoded original at a time.

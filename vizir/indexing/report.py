@@ -9,6 +9,8 @@ from msgspec import Struct
 from vizir.paths import shown
 from vizir.store.records import Outcome, Trouble
 
+COUNTERS = ("added", "updated", "unchanged", "copies", "failed", "skipped", "ignored", "missing")
+
 
 class Problem(Struct, frozen=True):
     """`stage` is "scan", "read", "decode" or the name of a descriptor."""
@@ -47,9 +49,9 @@ class IndexReport(Struct):
         return self.total - self.done
 
     def __str__(self) -> str:
-        names = ("added", "updated", "unchanged", "copies", "failed", "skipped", "ignored", "missing")
         return (
-            ", ".join(f"{count:,} {name}" for name in names if (count := getattr(self, name))) or "no files"
+            ", ".join(f"{count:,} {name}" for name in COUNTERS if (count := getattr(self, name)))
+            or "no files"
         )
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """Files are stored relative to a root: the outermost folder that was indexed. Roots never overlap."""
 
 import os
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -22,6 +23,15 @@ def files_within(store: Store, path: str) -> list[FileRecord]:
         elif is_within(path, root):
             files += store.files_under(root, relative_to(root, path))
     return files
+
+
+def claim_roots(store: Store, folders: Iterable[str]) -> list[str]:
+    """The outermost folder goes first, so that no root that is returned was taken over by another."""
+    roots: list[str] = []
+    for folder in sorted(folders, key=len):
+        if not any(is_within(folder, root) for root in roots):
+            roots.append(claim_root(store, folder))
+    return roots
 
 
 def claim_root(store: Store, folder: str) -> str:

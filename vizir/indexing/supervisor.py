@@ -6,13 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.errors import VizirError
-from vizir.indexing.extracting import WHOLE_BATCH, Extraction, Task
-from vizir.indexing.worker_process import WorkerLostError, WorkerProcess
+from vizir.indexing.extracting import WHOLE_BATCH, Extraction, Task, extract
+from vizir.indexing.worker_process import IDLE_SECONDS, Result, Work, WorkerLostError, WorkerProcess
 from vizir.store.records import Trouble
 
 _TASKS_AT_ONCE = 8
@@ -25,15 +26,27 @@ _TICK_SECONDS = 0.25
 class WorkerPool:
     """Workers start when needed, serve later jobs too, and end by themselves when idle."""
 
-    def __init__(self) -> None:
+    def __init__(self, idle_seconds: int = IDLE_SECONDS) -> None:
+        """With 0, workers stay until the pool is closed."""
+        self._idle_seconds = idle_seconds
         self._idle: list[WorkerProcess] = []
         self.close = weakref.finalize(self, _close_all, self._idle)
+
+    def take(self) -> WorkerProcess:
+        with suppress(IndexError):  # Other jobs take from the same list.
+            while (worker := self._idle.pop()).has_ended:
+                worker.close()
+            return worker
+        return WorkerProcess(self._idle_seconds)
+
+    def give_back(self, worker: WorkerProcess) -> None:
+        self._idle.append(worker)
 
     def extract(
         self, tasks: Iterable[Task], workers: int, timeout: float
     ) -> Generator[list[Extraction], None, None]:
         """Yields what is ready, or nothing, several times a second. Closing it stops the work."""
-        supervisor = Supervisor(self._idle, timeout)
+        supervisor = Supervisor(self, timeout)
         running: set[Future[list[Extraction]]] = set()
 
         def collect(until_fewer_than: int) -> Iterator[list[Extraction]]:
@@ -44,7 +57,7 @@ class WorkerPool:
 
         with ThreadPoolExecutor(workers, "vizir-supervisor") as threads:
             try:
-                for bundle in _bundles(tasks):
+                for bundle in bundles(tasks):
                     running.add(threads.submit(supervisor.extract, bundle))
                     yield from collect(2 * workers)
                 yield from collect(1)
@@ -55,8 +68,8 @@ class WorkerPool:
 class Supervisor:
     """Serves one job, from several threads."""
 
-    def __init__(self, idle: list[WorkerProcess], timeout: float) -> None:
-        self._idle = idle
+    def __init__(self, pool: WorkerPool, timeout: float) -> None:
+        self._pool = pool
         self._timeout = timeout
         self._busy: set[WorkerProcess] = set()
         self._lock = threading.Lock()
@@ -112,37 +125,36 @@ class Supervisor:
             for worker in self._busy:
                 worker.kill()
 
-    def _attempt(self, tasks: list[Task]) -> list[Extraction]:
+    def run(self, work: Work[Result], spellings: list[str]) -> list[Result]:
+        """One attempt, which may raise `WorkerLostError`. After `stop` it gives nothing."""
         with self._lock:
             if self._stopped:
                 return []
-            self._busy.add(worker := self._ready_worker())
+            self._busy.add(worker := self._pool.take())
         try:
-            extractions = worker.extract(tasks, self._timeout)
+            results = worker.run(work, spellings, self._timeout)
         finally:
             with self._lock:
                 self._busy.discard(worker)
-        self._idle.append(worker)
-        for task, extraction in zip(tasks, extractions, strict=True):
+        self._pool.give_back(worker)
+        return results
+
+    def _attempt(self, tasks: list[Task]) -> list[Extraction]:
+        spellings = sorted({spelling for task in tasks for spelling in task.descriptors})
+        extractions = self.run(partial(extract, tasks), spellings)
+        for task, extraction in zip(tasks, extractions, strict=False):
             for spelling in task.descriptors if extraction.item else ():
                 self._losses[spelling] = 0
         return extractions
 
-    def _ready_worker(self) -> WorkerProcess:
-        with suppress(IndexError):  # Other jobs take from the same list.
-            while (worker := self._idle.pop()).has_ended:
-                worker.close()
-            return worker
-        return WorkerProcess()
 
-
-def _bundles(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+def bundles(tasks: Iterable[Task], enough: int = _TASKS_AT_ONCE) -> Iterator[list[Task]]:
     """Small files travel together, which saves messages and fills the batches of descriptors."""
     bundle: list[Task] = []
     for task in tasks:
         bundle.append(task)
         batch_size = max(find_descriptor(spelling).batch_size for spelling in task.descriptors)
-        is_full = len(bundle) >= _TASKS_AT_ONCE or sum(task.size for task in bundle) >= _BYTES_AT_ONCE
+        is_full = len(bundle) >= enough or sum(task.size for task in bundle) >= _BYTES_AT_ONCE
         if is_full and len(bundle) >= batch_size:
             yield bundle
             bundle = []

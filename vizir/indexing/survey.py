@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vizir.errors import NotFoundError
 from vizir.indexing.exclusion import Rule, excluder, remembered_rules
 from vizir.indexing.identifying import identified
-from vizir.indexing.roots import claim_root, files_within
+from vizir.indexing.roots import claim_roots, files_within
 from vizir.indexing.walk import walk
 from vizir.paths import is_within, shown
 from vizir.store.interface import Store
@@ -16,17 +16,23 @@ from vizir.store.records import Change, FileRecord, Label
 
 
 class Survey:
-    """Call `scan`, pass every file that it finds to `look_at`, write the changes, and `finish`."""
+    """Call `scan`, pass every file that it finds to `look_at`, write the changes, and `finish`.
 
-    def __init__(self, store: Store, paths: Sequence[str]) -> None:
+    Only a path that passes `is_ours` is taken to be missing or edited. Others may be another machine's.
+    """
+
+    def __init__(
+        self, store: Store, paths: Sequence[str], is_ours: Callable[[str], bool] = lambda _: True
+    ) -> None:
         self._store = store
+        self._is_ours = is_ours
         self._paths = list(dict.fromkeys(paths))
         self._known: dict[tuple[str, str], FileRecord] = {}
         self._unseen: dict[tuple[str, str], FileRecord] = {}
         self._replacing: list[FileRecord] = []
         self.retired: set[str] = set()  # The items that `finish` dropped, as their files were edited.
         for path in paths:
-            if not os.path.lexists(path) and not files_within(store, path):
+            if not os.path.lexists(path) and not any(is_ours(f.path) for f in files_within(store, path)):
                 raise NotFoundError(f"{shown(path)}: no such file or folder")
 
     def scan(
@@ -39,11 +45,7 @@ class Survey:
         )
         homes = {path: path if os.path.isdir(path) else os.path.dirname(path) for path in self._paths}
         present = [path for path in self._paths if os.path.lexists(path)]
-        # The outermost folder first, so that no root is taken over after its files were listed.
-        roots: list[str] = []
-        for home in sorted({homes[path] for path in present}, key=len):
-            if not any(is_within(home, root) for root in roots):
-                roots.append(claim_root(self._store, home))
+        roots = claim_roots(self._store, {homes[path] for path in present})
         for path in self._paths:
             self._known |= {(file.root, file.relative): file for file in files_within(self._store, path)}
         self._unseen = dict(self._known)
@@ -73,7 +75,11 @@ class Survey:
                 continue  # What cannot be read today keeps its item.
             self._unseen.pop(key, None)
             if file is not known:
-                if known and (earlier := known.replaces or known.item) != file.item:
+                if (
+                    known
+                    and (earlier := known.replaces or known.item) != file.item
+                    and self._is_ours(file.path)
+                ):
                     file = replace(file, replaces=earlier)
                 if file != known:
                     change.files.append(file)
@@ -86,7 +92,8 @@ class Survey:
     def finish(self) -> int:
         """Records which files are gone, moved or rewritten, and returns the number that are missing."""
         change = Change()
-        gone = [file for file in self._unseen.values() if not file.item or not os.path.isfile(file.path)]
+        unseen = [file for file in self._unseen.values() if self._is_ours(file.path)]
+        gone = [file for file in unseen if not file.item or not os.path.isfile(file.path)]
         gone_places = {(file.root, file.relative) for file in gone}
         others = self._store.files_of(list({file.item for file in gone if file.item}))
         elsewhere = {
@@ -111,6 +118,7 @@ class Survey:
             for file in others
             if not file.missing
             and (file.root, file.relative) not in self._known
+            and self._is_ours(file.path)
             and not os.path.isfile(file.path)
         ]
 

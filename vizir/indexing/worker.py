@@ -1,4 +1,4 @@
-"""An extraction process: `python -m vizir.indexing.worker CONNECTION STEP_FILE PARENT`."""
+"""An extraction process: `python -m vizir.indexing.worker CONNECTION STEP_FILE PARENT IDLE_SECONDS`."""
 
 import itertools
 import logging
@@ -10,14 +10,12 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from vizir.indexing.extracting import extract
 from vizir.startup import spare_the_collector
 
 # A counter, the task's position, and the descriptor's position in the request or one of the values below.
 # It lies in shared memory, which outlives a crash and costs no message.
 STEP = struct.Struct("qqq")
 WAITING, DECODING = -2, -1
-_IDLE_SECONDS = 30
 
 
 class _Forwarder(logging.Handler):
@@ -29,7 +27,7 @@ class _Forwarder(logging.Handler):
         self._connection.send(record.getMessage())
 
 
-def serve(connection: Connection, step: mmap.mmap) -> None:
+def serve(connection: Connection, step: mmap.mmap, idle_seconds: int) -> None:
     import vizir.media.still  # noqa: F401  Loading the decoder must not count against the first file.
 
     compile_log = logging.getLogger("vizir.compile")
@@ -43,11 +41,11 @@ def serve(connection: Connection, step: mmap.mmap) -> None:
             step, 0, next(counter), position, DECODING if spelling is None else spellings.index(spelling)
         )
 
-    while connection.poll(_IDLE_SECONDS):
-        tasks, spellings = connection.recv()
-        extractions = extract(tasks, on_step)
+    while connection.poll(idle_seconds or None):
+        work, spellings = connection.recv()
+        results = work(on_step)
         STEP.pack_into(step, 0, next(counter), 0, WAITING)
-        connection.send(extractions)
+        connection.send(results)
 
 
 def _exit_with_parent(parent: int) -> None:
@@ -61,6 +59,6 @@ if __name__ == "__main__":
     # The parent names itself, since it may be gone before this line runs.
     threading.Thread(target=_exit_with_parent, args=(int(sys.argv[3]),), daemon=True).start()
     try:
-        serve(Connection(int(sys.argv[1])), mmap.mmap(int(sys.argv[2]), STEP.size))
+        serve(Connection(int(sys.argv[1])), mmap.mmap(int(sys.argv[2]), STEP.size), int(sys.argv[4]))
     except (EOFError, ConnectionError):
         os._exit(0)

@@ -7,16 +7,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from multiprocessing.connection import Pipe
+from typing import Any, TypeVar
 
-from vizir.indexing.extracting import Extraction, Task
+from vizir.indexing.extracting import StepListener
 from vizir.indexing.worker import DECODING, STEP, WAITING
 
 _SETUP_SECONDS = 300  # For starting and compiling, which no file is to blame for.
 _POLL_SECONDS = 0.2
+IDLE_SECONDS = 30
 # One process to a core: thread pools inside it would only spin.
 _SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+
+Result = TypeVar("Result")
+# It is pickled, to be called in the worker.
+Work = Callable[[StepListener], list[Result]]
 
 compile_log = logging.getLogger("vizir.compile")
 
@@ -31,14 +37,16 @@ class WorkerLostError(Exception):
 
 
 class WorkerProcess:
-    def __init__(self) -> None:
+    def __init__(self, idle_seconds: int = IDLE_SECONDS) -> None:
+        """With 0 it waits for work for ever."""
         self._step = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._step.write(STEP.pack(0, 0, WAITING))
         self._connection, far_end = Pipe()
         inherited = far_end.fileno(), self._step.fileno()
+        arguments = map(str, (*inherited, os.getpid(), idle_seconds))
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "vizir.indexing.worker", *map(str, (*inherited, os.getpid()))],
+                [sys.executable, "-P", "-m", "vizir.indexing.worker", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # A plugin's prints must not mix with the caller's JSON.
                 pass_fds=inherited,
@@ -50,11 +58,10 @@ class WorkerProcess:
                 start_new_session=True,  # Ctrl-C is for the parent to handle.
             )
 
-    def extract(self, tasks: Sequence[Task], timeout: float) -> list[Extraction]:
+    def run(self, work: Work[Result], spellings: list[str], timeout: float) -> list[Result]:
         """Raises `WorkerLostError`, with the process ended, if it dies or one step outlasts `timeout`."""
-        spellings = sorted({spelling for task in tasks for spelling in task.descriptors})
         try:
-            self._connection.send((tasks, spellings))
+            self._connection.send((work, spellings))
             return self._answer(timeout)
         except TimeoutError:
             reason = f"no result within {timeout:g} seconds"
@@ -79,7 +86,7 @@ class WorkerProcess:
         self._connection.close()
         self._step.close()
 
-    def _answer(self, timeout: float) -> list[Extraction]:
+    def _answer(self, timeout: float) -> list[Any]:
         watched, deadline = None, 0.0
         while True:
             message = self._connection.recv() if self._connection.poll(_POLL_SECONDS) else None

@@ -115,7 +115,9 @@ class StoredLibrary(Library):
 
     def _descriptions(self, id: str) -> list[Description]:
         items, known = self._store.items([id], payloads=True), self._store.descriptors()
-        installed = [(item, installed_form(known[key])) for item in items.values() for key in item.rows]
+        installed = [
+            (item, installed_form(known[key])) for item in items.values() for key in sorted(item.rows)
+        ]
         return [
             found
             for item, descriptor in installed

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli import demo, describing, evaluating, indexing, managing, searching, serving
+from vizir_gateway.cli import demo, describing, evaluating, indexing, jobs, managing, searching, serving
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command(cls=SectionedCommand)(searching.search)
 for command in (
     indexing.index,
+    jobs.jobs,
     managing.status,
     describing.describe,
     describing.plugins,

@@ -1,5 +1,6 @@
 """What the store keeps of jobs. What is left to do follows from their files and the library's items."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -9,10 +10,12 @@ from msgspec import Struct
 from vizir.indexing.job_status import JOB, Job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import Problem
+from vizir.indexing.roots import claim_roots, relative_to
 from vizir.labels import label_name
+from vizir.paths import is_within
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
-from vizir.store.records import Document, Integer, ItemId, StoredDescriptor
+from vizir.store.records import Document, FileRecord, Integer, ItemId, StoredDescriptor
 
 Part = TypeVar("Part")
 PARTS_AT_ONCE = 250  # Of files or problems. With the longest paths, they still fit one message.
@@ -95,3 +98,10 @@ def in_parts(members: Sequence[Part]) -> Iterator[list[Part]]:
 
 def _kind(id: str, subject: str) -> str:
     return f"{JOB}/{id}/{subject}"
+
+
+def placed(store: Store, files: Sequence[JobFile]) -> list[FileRecord]:
+    """The records of these paths, each under its root."""
+    roots = claim_roots(store, {os.path.dirname(file.path) for file in files})
+    homes = [(file, next(root for root in roots if is_within(file.path, root))) for file in files]
+    return [FileRecord(root, relative_to(root, f.path), f.size, f.modified, f.media) for f, root in homes]

@@ -98,7 +98,11 @@ class WorkQueue(Generic[Work]):
         )
 
     async def _serve(
-        self, handle: Callable[[Work], None], pool: ThreadPoolExecutor, threads: int, stopping: threading.Event
+        self,
+        handle: Callable[[Work], None],
+        pool: ThreadPoolExecutor,
+        threads: int,
+        stopping: threading.Event,
     ) -> None:
         busy: set[asyncio.Task[None]] = set()
         subscription, is_declared = None, False
@@ -131,7 +135,7 @@ class WorkQueue(Generic[Work]):
             work = None
             with suppress(DecodeError):
                 work = self._message_type.FromString(message.data)
-            # A message that used up its deliveries would stay in the stream for ever, so the last one ends it.
+            # A message that used up its deliveries would stay for ever, so the last one ends it.
             if work is None or message.metadata.num_delivered >= _MAX_DELIVER:
                 await message.term()
                 return

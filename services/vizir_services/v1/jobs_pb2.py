@@ -25,37 +25,37 @@ _sym_db = _symbol_database.Default()
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13vizir/v1/jobs.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"\x13\n\x05JobId\x12\n\n\x02id\x18\x01 \x01(\t\"F\n\x07JobFile\x12\x0c\n\x04path\x18\x01 \x01(\x0c\x12\x0c\n\x04size\x18\x02 \x01(\x03\x12\x10\n\x08modified\x18\x03 \x01(\x03\x12\r\n\x05media\x18\x04 \x01(\t\"\xba\x01\n\nJobOptions\x12\x13\n\x0b\x64\x65scriptors\x18\x01 \x03(\t\x12\x17\n\ncollection\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05retry\x18\x03 \x01(\x08\x12\x14\n\x07timeout\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\nmax_pixels\x18\x05 \x01(\x03H\x02\x88\x01\x01\x12\x16\n\x0epaths_recorded\x18\x06 \x01(\x08\x42\r\n\x0b_collectionB\n\n\x08_timeoutB\r\n\x0b_max_pixels\"|\n\x0fStartJobRequest\x12%\n\x07options\x18\x01 \x01(\x0b\x32\x14.vizir.v1.JobOptions\x12 \n\x05\x66iles\x18\x02 \x03(\x0b\x32\x11.vizir.v1.JobFile\x12\x14\n\x0cmore_to_come\x18\x03 \x01(\x08\x12\n\n\x02id\x18\x04 \x01(\t\"u\n\x0f\x41\x64\x64\x46ilesRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05\x66iles\x18\x02 \x03(\x0b\x32\x11.vizir.v1.JobFile\x12\x14\n\x0cmore_to_come\x18\x03 \x01(\x08\x12\x13\n\x06offset\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\t\n\x07_offset\"\xe6\x01\n\tJobReport\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x04\x12\x0f\n\x07updated\x18\x02 \x01(\x04\x12\x11\n\tunchanged\x18\x03 \x01(\x04\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x04\x12\x0f\n\x07skipped\x18\x06 \x01(\x04\x12\x0f\n\x07ignored\x18\x07 \x01(\x04\x12\x0f\n\x07missing\x18\x08 \x01(\x04\x12\r\n\x05total\x18\t \x01(\x04\x12\x0c\n\x04\x64one\x18\n \x01(\x04\x12\x11\n\tcancelled\x18\x0b \x01(\x08\x12#\n\x08problems\x18\x0c \x03(\x0b\x32\x11.vizir.v1.Problem\"\xa0\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.vizir.v1.JobState\x12\x0f\n\x07started\x18\x03 \x01(\x01\x12#\n\x06report\x18\x04 \x01(\x0b\x32\x13.vizir.v1.JobReport\x12\x0c\n\x04open\x18\x05 \x01(\x08\x12\x17\n\x0flacks_extractor\x18\x06 \x01(\x08\x12\r\n\x05\x65rror\x18\x07 \x01(\x0c\"N\n\x0bJobProgress\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.vizir.v1.Job\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.vizir.v1.Problem\"&\n\x07JobList\x12\x1b\n\x04jobs\x18\x01 \x03(\x0b\x32\r.vizir.v1.Job\">\n\x0eJobDescriptors\x12,\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x17.vizir.v1.JobDescriptor\"`\n\rJobDescriptor\x12\x10\n\x08identity\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08spelling\x18\x03 \x01(\t\x12\r\n\x05\x64type\x18\x04 \x01(\t\x12\x0e\n\x06length\x18\x05 \x01(\r*\x7f\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x12\n\x0eJOB_STATE_DONE\x10\x02\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x03\x12\x14\n\x10JOB_STATE_FAILED\x10\x04\x32\xa8\x03\n\nJobService\x12\x34\n\x08StartJob\x12\x19.vizir.v1.StartJobRequest\x1a\r.vizir.v1.Job\x12\x34\n\x08\x41\x64\x64\x46iles\x12\x19.vizir.v1.AddFilesRequest\x1a\r.vizir.v1.Job\x12(\n\x06GetJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12\x34\n\x08WatchJob\x12\x0f.vizir.v1.JobId\x1a\x15.vizir.v1.JobProgress0\x01\x12.\n\x08ListJobs\x12\x0f.vizir.v1.Empty\x1a\x11.vizir.v1.JobList\x12+\n\tCancelJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12+\n\tResumeJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12\x44\n\x12ResolveDescriptors\x12\x14.vizir.v1.JobOptions\x1a\x18.vizir.v1.JobDescriptorsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13vizir/v1/jobs.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"\x13\n\x05JobId\x12\n\n\x02id\x18\x01 \x01(\t\"F\n\x07JobFile\x12\x0c\n\x04path\x18\x01 \x01(\x0c\x12\x0c\n\x04size\x18\x02 \x01(\x03\x12\x10\n\x08modified\x18\x03 \x01(\x03\x12\r\n\x05media\x18\x04 \x01(\t\"\xba\x01\n\nJobOptions\x12\x13\n\x0b\x64\x65scriptors\x18\x01 \x03(\t\x12\x17\n\ncollection\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05retry\x18\x03 \x01(\x08\x12\x14\n\x07timeout\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\nmax_pixels\x18\x05 \x01(\x03H\x02\x88\x01\x01\x12\x16\n\x0epaths_recorded\x18\x06 \x01(\x08\x42\r\n\x0b_collectionB\n\n\x08_timeoutB\r\n\x0b_max_pixels\"\x8d\x01\n\x0fStartJobRequest\x12%\n\x07options\x18\x01 \x01(\x0b\x32\x14.vizir.v1.JobOptions\x12 \n\x05\x66iles\x18\x02 \x03(\x0b\x32\x11.vizir.v1.JobFile\x12\x14\n\x0cmore_to_come\x18\x03 \x01(\x08\x12\n\n\x02id\x18\x04 \x01(\t\x12\x0f\n\x07uploads\x18\x05 \x03(\x0c\"\x86\x01\n\x0f\x41\x64\x64\x46ilesRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05\x66iles\x18\x02 \x03(\x0b\x32\x11.vizir.v1.JobFile\x12\x14\n\x0cmore_to_come\x18\x03 \x01(\x08\x12\x13\n\x06offset\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12\x0f\n\x07uploads\x18\x05 \x03(\x0c\x42\t\n\x07_offset\"\xe6\x01\n\tJobReport\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x04\x12\x0f\n\x07updated\x18\x02 \x01(\x04\x12\x11\n\tunchanged\x18\x03 \x01(\x04\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x04\x12\x0f\n\x07skipped\x18\x06 \x01(\x04\x12\x0f\n\x07ignored\x18\x07 \x01(\x04\x12\x0f\n\x07missing\x18\x08 \x01(\x04\x12\r\n\x05total\x18\t \x01(\x04\x12\x0c\n\x04\x64one\x18\n \x01(\x04\x12\x11\n\tcancelled\x18\x0b \x01(\x08\x12#\n\x08problems\x18\x0c \x03(\x0b\x32\x11.vizir.v1.Problem\"\xa0\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.vizir.v1.JobState\x12\x0f\n\x07started\x18\x03 \x01(\x01\x12#\n\x06report\x18\x04 \x01(\x0b\x32\x13.vizir.v1.JobReport\x12\x0c\n\x04open\x18\x05 \x01(\x08\x12\x17\n\x0flacks_extractor\x18\x06 \x01(\x08\x12\r\n\x05\x65rror\x18\x07 \x01(\x0c\"N\n\x0bJobProgress\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.vizir.v1.Job\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.vizir.v1.Problem\"&\n\x07JobList\x12\x1b\n\x04jobs\x18\x01 \x03(\x0b\x32\r.vizir.v1.Job\">\n\x0eJobDescriptors\x12,\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x17.vizir.v1.JobDescriptor\"`\n\rJobDescriptor\x12\x10\n\x08identity\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08spelling\x18\x03 \x01(\t\x12\r\n\x05\x64type\x18\x04 \x01(\t\x12\x0e\n\x06length\x18\x05 \x01(\r*\x7f\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11JOB_STATE_RUNNING\x10\x01\x12\x12\n\x0eJOB_STATE_DONE\x10\x02\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x03\x12\x14\n\x10JOB_STATE_FAILED\x10\x04\x32\xa8\x03\n\nJobService\x12\x34\n\x08StartJob\x12\x19.vizir.v1.StartJobRequest\x1a\r.vizir.v1.Job\x12\x34\n\x08\x41\x64\x64\x46iles\x12\x19.vizir.v1.AddFilesRequest\x1a\r.vizir.v1.Job\x12(\n\x06GetJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12\x34\n\x08WatchJob\x12\x0f.vizir.v1.JobId\x1a\x15.vizir.v1.JobProgress0\x01\x12.\n\x08ListJobs\x12\x0f.vizir.v1.Empty\x1a\x11.vizir.v1.JobList\x12+\n\tCancelJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12+\n\tResumeJob\x12\x0f.vizir.v1.JobId\x1a\r.vizir.v1.Job\x12\x44\n\x12ResolveDescriptors\x12\x14.vizir.v1.JobOptions\x1a\x18.vizir.v1.JobDescriptorsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vizir.v1.jobs_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_JOBSTATE']._serialized_start=1261
-  _globals['_JOBSTATE']._serialized_end=1388
+  _globals['_JOBSTATE']._serialized_start=1297
+  _globals['_JOBSTATE']._serialized_end=1424
   _globals['_JOBID']._serialized_start=56
   _globals['_JOBID']._serialized_end=75
   _globals['_JOBFILE']._serialized_start=77
   _globals['_JOBFILE']._serialized_end=147
   _globals['_JOBOPTIONS']._serialized_start=150
   _globals['_JOBOPTIONS']._serialized_end=336
-  _globals['_STARTJOBREQUEST']._serialized_start=338
-  _globals['_STARTJOBREQUEST']._serialized_end=462
-  _globals['_ADDFILESREQUEST']._serialized_start=464
-  _globals['_ADDFILESREQUEST']._serialized_end=581
-  _globals['_JOBREPORT']._serialized_start=584
-  _globals['_JOBREPORT']._serialized_end=814
-  _globals['_JOB']._serialized_start=817
-  _globals['_JOB']._serialized_end=977
-  _globals['_JOBPROGRESS']._serialized_start=979
-  _globals['_JOBPROGRESS']._serialized_end=1057
-  _globals['_JOBLIST']._serialized_start=1059
-  _globals['_JOBLIST']._serialized_end=1097
-  _globals['_JOBDESCRIPTORS']._serialized_start=1099
-  _globals['_JOBDESCRIPTORS']._serialized_end=1161
-  _globals['_JOBDESCRIPTOR']._serialized_start=1163
-  _globals['_JOBDESCRIPTOR']._serialized_end=1259
-  _globals['_JOBSERVICE']._serialized_start=1391
-  _globals['_JOBSERVICE']._serialized_end=1815
+  _globals['_STARTJOBREQUEST']._serialized_start=339
+  _globals['_STARTJOBREQUEST']._serialized_end=480
+  _globals['_ADDFILESREQUEST']._serialized_start=483
+  _globals['_ADDFILESREQUEST']._serialized_end=617
+  _globals['_JOBREPORT']._serialized_start=620
+  _globals['_JOBREPORT']._serialized_end=850
+  _globals['_JOB']._serialized_start=853
+  _globals['_JOB']._serialized_end=1013
+  _globals['_JOBPROGRESS']._serialized_start=1015
+  _globals['_JOBPROGRESS']._serialized_end=1093
+  _globals['_JOBLIST']._serialized_start=1095
+  _globals['_JOBLIST']._serialized_end=1133
+  _globals['_JOBDESCRIPTORS']._serialized_start=1135
+  _globals['_JOBDESCRIPTORS']._serialized_end=1197
+  _globals['_JOBDESCRIPTOR']._serialized_start=1199
+  _globals['_JOBDESCRIPTOR']._serialized_end=1295
+  _globals['_JOBSERVICE']._serialized_start=1427
+  _globals['_JOBSERVICE']._serialized_end=1851
 # @@protoc_insertion_point(module_scope)

@@ -88,7 +88,8 @@ class JobServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddFiles(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A job that is not running takes nothing, and is returned as it is.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

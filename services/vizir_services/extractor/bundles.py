@@ -1,0 +1,82 @@
+"""Works through bundles of tasks, in an extractor service or in a server's own process."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+from vizir.errors import NotFoundError, UnavailableError, VizirError
+from vizir.indexing.extracting import Extraction, Task
+from vizir.indexing.supervisor import Supervisor, WorkerPool
+from vizir_services.v1.extractor_pb2 import Bundle
+
+_JOBS_REMEMBERED = 256
+
+
+class Desk(Protocol):
+    """Where the work comes from. Both calls raise `NotFoundError` for a bundle that is no longer wanted."""
+
+    def claim(self, bundle: Bundle) -> tuple[list[Task], float]:
+        """The tasks, with their content, and the timeout."""
+
+    def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
+        """Committed when it returns. An error fails the job."""
+
+
+class BundleWorker:
+    """Threads share it."""
+
+    def __init__(self, desk: Desk, pool: WorkerPool) -> None:
+        self._desk = desk
+        self._pool = pool
+        self._supervisors: dict[str, Supervisor] = {}
+        self._changed = threading.Condition()
+        self._busy = self._loners = 0
+        self._stopped = False
+
+    def work_on(self, bundle: Bundle) -> None:
+        with self._turn(bundle.alone), suppress(NotFoundError):
+            tasks, timeout = self._desk.claim(bundle)
+            try:
+                extractions, error = self._supervisor(bundle.job, timeout).extract(tasks), ""
+            except VizirError as failure:
+                extractions, error = [], str(failure)
+            if self._stopped:  # What it says of the workers that were killed is not true of their files.
+                raise UnavailableError("The extractor is stopping.")
+            self._desk.deliver(bundle.id, extractions, error)
+
+    def abandon(self, job: str) -> None:
+        with self._changed:
+            if supervisor := self._supervisors.get(job):
+                supervisor.stop()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            for supervisor in self._supervisors.values():
+                supervisor.stop()
+
+    def _supervisor(self, job: str, timeout: float) -> Supervisor:
+        with self._changed:
+            supervisor = self._supervisors.pop(job, None) or Supervisor(self._pool, timeout)
+            self._supervisors[job] = supervisor
+            if len(self._supervisors) > _JOBS_REMEMBERED:
+                del self._supervisors[next(iter(self._supervisors))]
+            if self._stopped:
+                supervisor.stop()
+            return supervisor
+
+    @contextmanager
+    def _turn(self, alone: bool) -> Iterator[None]:
+        """If this process dies during a lone bundle, no other can be to blame."""
+        with self._changed:
+            self._loners += alone
+            self._changed.wait_for(lambda: not (self._busy if alone else self._loners))
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._busy -= 1
+                self._loners -= alone
+                self._changed.notify_all()
