@@ -18,6 +18,8 @@ SUBJECTS = (
     "quality",
     "feedback",
     "remote",
+    "persistence",
+    "mesh_search",
 )
 
 

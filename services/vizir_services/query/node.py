@@ -10,6 +10,7 @@ from functools import partial
 from vizir.errors import VizirError
 from vizir.store.interface import Store
 from vizir_services.bus import Bus
+from vizir_services.persistence.events import STORE_CHANGED
 from vizir_services.query.holding import Holding
 from vizir_services.query.identity import claimed_identity
 from vizir_services.query.membership import HEARTBEAT_SECONDS, HEARTBEATS, Membership
@@ -23,7 +24,6 @@ from vizir_services.v1.events_pb2 import StoreChanged
 from vizir_services.v1.peer_pb2 import Heartbeat
 from vizir_services.v1.peer_pb2_grpc import add_PeerServiceServicer_to_server
 
-_STORE_CHANGED = "vizir.store.changed"
 _LISTENING_SECONDS = 0.5  # A newcomer hears the others first, or it would load every shard.
 _CATCH_UP_SECONDS = 5.0  # For change events that were lost.
 _REST_SECONDS = 0.1  # A burst of changes is read in one go.
@@ -49,7 +49,7 @@ def joined(settings: Settings, server: Server, bus: Bus, store: Store) -> Iterat
         node = _Node(name, server.address, holding, settings, bus)
         add_PeerServiceServicer_to_server(PeerServicer(holding, node.heartbeat), server.grpc)
         stack.enter_context(_following(bus, node.membership))
-        stack.callback(bus.subscribe(_STORE_CHANGED, StoreChanged, lambda _: node.stirred.set()))
+        stack.callback(bus.subscribe(STORE_CHANGED, StoreChanged, lambda _: node.stirred.set()))
         stack.callback(node.announce, gone=True)
         node.announce()
         stack.enter_context(_repeating(node.announce, HEARTBEAT_SECONDS))
