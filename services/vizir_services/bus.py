@@ -118,7 +118,7 @@ class Bus:
         await self.client.connect(
             url,
             max_reconnect_attempts=-1,
-            reconnect_time_wait=0.25,
+            reconnect_time_wait=0.25,  # type: ignore[arg-type]  # It only sleeps for that long.
             ping_interval=5,
             error_cb=self._note_problem,
             disconnected_cb=self._note_state,
