@@ -19,6 +19,7 @@ SUBJECTS = (
     "feedback",
     "remote",
     "persistence",
+    "mesh_indexing",
     "mesh_search",
 )
 

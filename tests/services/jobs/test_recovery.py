@@ -1,0 +1,55 @@
+"""A job goes on by itself, whatever is killed."""
+
+import shutil
+import time
+
+import pytest
+
+from tests.support.processes import wait_until
+from vizir.errors import UnavailableError
+from vizir_services.jobs import client
+
+
+@pytest.mark.parametrize("victim", ["persistence", "extractor-0", "nats", "mongo"])
+def test_nothing_is_lost_or_doubled_by_a_kill(mesh, remote, fresh, held_up, victim):
+    shutil.copy(fresh / "00.png", fresh / "copy.png")
+    (fresh / "cut.png").write_bytes((fresh / "01.png").read_bytes()[:20] + victim.encode())
+    before = len(remote)
+    with held_up() as report:
+        mesh.kill(victim)
+    time.sleep(0.5)  # The held picture's result meets the outage.
+    mesh.start(victim)
+    assert str(report.result()) == "20 added, 1 copies, 1 failed"
+    assert [problem.path for problem in report.result().problems] == [str(fresh / "cut.png")]
+    assert len(remote) == before + 20
+
+
+def test_bundles_that_nats_lost_are_put_again(mesh, remote, fresh, monkeypatch):
+    monkeypatch.setattr(client, "EXTRACTOR_SECONDS", 0.5)
+    mesh.stop("extractor-0")
+    with pytest.raises(UnavailableError, match="No extractor is running"):
+        remote.index(fresh, "test-mean")
+    assert remote.jobs()[0].lacks_extractor
+    mesh.kill("nats")
+    [data] = mesh.folder.rglob("jetstream")
+    shutil.rmtree(data)
+    mesh.start("nats", "extractor-0")
+    wait_until(lambda: remote.jobs()[0].state == "done")
+    assert str(remote.jobs()[0].report) == "20 added"
+
+
+def test_a_file_that_kills_its_extractor_fails_alone(mesh, remote, fresh):
+    deaths = []
+
+    def revive(_):
+        if "extractor-0" not in mesh.pids:
+            deaths.append(time.monotonic())
+            mesh.processes["extractor-0"].launch()
+
+    report = remote.index(fresh, "lethal", progress=revive)
+    assert str(report) == "19 added, 1 failed"
+    assert [(p.path, p.reason) for p in report.problems] == [
+        (str(fresh / "10.png"), "it ended its extractor 3 times")
+    ]
+    assert len(deaths) == 4  # Once in its bundle.
+    assert str(remote.index(fresh, "lethal")) == "19 unchanged, 1 failed"
