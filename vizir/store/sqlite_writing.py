@@ -77,7 +77,7 @@ class Writer:
                 self._put_payloads(id, item, outdated_payloads(old or (), item.rows, rows))
             profile, packed = packer.pack(rows)
             self._revision += 1
-            first_revision = first_revisions.get(id, self._revision)
+            first_revision = first_revisions.setdefault(id, self._revision)
             facts = packed_facts(item.facts), to_json(item.facts)
             records[id] = (self._revision, id, first_revision, self._profile_number(profile), *facts, packed)
         self._many("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", records.values())

@@ -32,7 +32,17 @@ from vizir.store.records import (
 )
 from vizir_services.persistence.mongo_log import Log
 from vizir_services.persistence.mongo_planning import plan
-from vizir_services.persistence.mongo_schema import KEPT, LIVING, Db, Entry, State, file_key, find_in, raw_ids
+from vizir_services.persistence.mongo_schema import (
+    IDS_AT_ONCE,
+    KEPT,
+    LIVING,
+    Db,
+    Entry,
+    State,
+    file_key,
+    find_in,
+    raw_ids,
+)
 
 _ABSENT_AFTER = 3000  # Milliseconds.
 _SILENT_AFTER = 120_000
@@ -71,8 +81,10 @@ class MongoStore(Store):
     def write(self, change: Change) -> None:
         if change:
             with self._using() as database, self._writing:
-                while not self._log.commit(state := self._log.settled(), *plan(database, state, change)):
-                    pass
+                committed = False
+                while not committed:
+                    state = self._log.settled()
+                    committed = self._log.commit(state, *plan(database, state, change))
             self._written(change)
 
     def revision(self) -> Revision:
@@ -137,6 +149,21 @@ class MongoStore(Store):
 
             # A payload must belong to the row that it comes with.
             return self._at_one_revision(read)[1] if payloads else read()
+
+    def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
+        if len(ids) > IDS_AT_ONCE:
+            return super().details(ids)
+        among = {"$in": raw_ids(ids)}
+        pipeline: list[Entry] = [{"$match": {"_id": among, **LIVING}}, {"$project": {"facts": 1}}]
+        for name in ("files", "labels"):  # One round trip instead of three.
+            pipeline.append({"$unionWith": {"coll": name, "pipeline": [{"$match": {"item": among}}]}})
+        with self._using() as database:
+            entries = list(database.items.aggregate(pipeline, batchSize=IDS_AT_ONCE))
+        return (
+            {entry["_id"].hex(): from_json(entry["facts"], Facts) for entry in entries if "facts" in entry},
+            _decoded((entry for entry in entries if "body" in entry), FileRecord),
+            _labels(entry for entry in entries if "name" in entry),
+        )
 
     def roots(self) -> list[str]:
         with self._using() as database:

@@ -18,18 +18,18 @@ FORMAT_VERSION = 1
 LARGEST_ENTRY = 15 * 2**20
 LIVING = {"profile": {"$exists": True}}
 KEPT = {"body": {"$exists": True}}
-INDEXES = {
+INDEXES: dict[str, list[tuple[str, ...]]] = {
     "items": [("revision", "shard")],
     "payloads": [("item",)],
     "troubles": [("item",)],
     "labels": [("item",), ("kind", "name")],
     "files": [("item",), ("root",), ("irregular",)],
 }
-_IDS_AT_ONCE = 20_000
+IDS_AT_ONCE = 20_000
 
 
 class State(Struct, frozen=True):
-    """The library as a whole. Descriptors and profiles are only ever added; a profile's number is its place."""
+    """Descriptors and profiles are only ever added. A profile's number is its place in the list."""
 
     revision: Revision = Revision()
     descriptors: list[StoredDescriptor] = []
@@ -46,9 +46,9 @@ def find_in(
     collection: Collection[Entry], field: str, values: Sequence[Any], *wanted: str, **more: Mapping[str, Any]
 ) -> Iterator[Entry]:
     """The entries whose `field` is one of `values`, with the fields wanted or else all."""
-    for start in range(0, len(values), _IDS_AT_ONCE):
-        condition = {field: {"$in": values[start : start + _IDS_AT_ONCE]}, **more}
-        yield from collection.find(condition, wanted or None, batch_size=_IDS_AT_ONCE + 1)
+    for start in range(0, len(values), IDS_AT_ONCE):
+        condition = {field: {"$in": values[start : start + IDS_AT_ONCE]}, **more}
+        yield from collection.find(condition, wanted or None, batch_size=IDS_AT_ONCE + 1)
 
 
 def raw_ids(ids: Sequence[str]) -> list[bytes]:

@@ -40,7 +40,7 @@ def everything():
         troubles=[ContentTrouble(Z, Trouble("failed", "decode", ODD))],
         labels=[Label("tag", "été", X)],
         files=[FileRecord(f"/{ODD}", ODD, 1, -(2**63), X, missing=True, replaces=Z)],
-        documents=[Document("scheme", "mine", {"a.b": [ODD], "$c": 1.5})],
+        documents=[Document("note", "mine", {"a.b": [ODD], "$c": 1.5})],
     )
 
 
@@ -101,7 +101,7 @@ def test_a_row_ends_the_trouble_of_its_stage_and_of_decoding(store):
 def test_dropping(store):
     store.write(change := everything())
     store.write(
-        Change(dropped_items=[X, X, Z], dropped_files=change.files, documents=[Document("scheme", "mine")])
+        Change(dropped_items=[X, X, Z], dropped_files=change.files, documents=[Document("note", "mine")])
     )
     assert store.roots() == store.troubles() == store.documents() == []
     assert (store.label_counts("tag"), store.profile_counts()) == ({}, {("a1", "b1"): 1})
@@ -131,6 +131,33 @@ def test_deltas_page_through_the_latest_changes(store):
     assert (id_list(first.superseded), id_list(rest.superseded), rest.blocks) == ([X], [Y], [])
     assert rest.last == store.revision().number
     assert store.went_through(start) and not store.went_through(Revision(start.number, "a fork"))
+
+
+def test_a_delta_can_keep_to_some_shards(store):
+    put(store, item(X, a1=b"xx"), item(Y, a1=b"yy"), item(Z, a1=b"zz"))
+    start = store.revision().number
+    for shards, expected in {b"\0": [X], b"\xff\xab": [Y, Z], b"\x01": [], b"": []}.items():
+        delta = store.delta(0, 3, shards)
+        assert ([id for block in delta.blocks for id in id_list(block.ids)], delta.last) == (expected, start)
+    store.write(Change(dropped_items=[X, Z]))
+    assert id_list(store.delta(start, 3, b"\xff").superseded) == [Z]
+
+
+def test_details_and_listeners(store):
+    heard = []
+    store.listeners += (heard.append,)
+    store.write(change := everything())
+    assert store.details([X]) == ({X: change.items[0].facts}, change.files, change.labels)
+    assert heard == [change]
+
+
+def test_changes_and_answers_can_be_larger_than_any_message(store):
+    wide = StoredDescriptor("w", "w", "w", "float32", 2**14)
+    items = [item(f"{n:032x}", {"w": bytes([n]) * 2**17}, w=bytes([n]) * 2**16) for n in range(100)]
+    store.write(Change(descriptors=[wide], items=items))
+    assert store.items([each.id for each in items], payloads=True) == {each.id: each for each in items}
+    [block] = store.delta(0, 1000).blocks
+    assert block.columns["w"].tobytes() == b"".join(each.rows["w"] for each in items)
 
 
 def test_threads_and_handles_write_at_once_and_lookups_take_any_number_of_ids(store, open_store):
