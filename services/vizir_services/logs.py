@@ -30,4 +30,5 @@ def log_as_json(service: str) -> None:
     handler.setFormatter(JsonFormatter(service))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("vizir_services").setLevel(logging.INFO)
+    logging.getLogger("vizir.compile").handlers = []  # The command line prints these as plain text.
     logging.captureWarnings(True)
