@@ -39,9 +39,14 @@ class Originals:
         for path, size in places:
             if content := self._content_at(path, id, size):
                 return Example(content=content, name=path)
+        if content := self.uploaded(id):
+            return Example(content=content, name=files[0].path if files else "")
+        return None
+
+    def uploaded(self, id: str) -> bytes | None:
         with suppress(OSError):
             if content_id(content := self._file(id).read_bytes()) == id:
-                return Example(content=content, name=files[0].path if files else "")
+                return content
         return None
 
     def secure(self, id: str, path: str | None = None) -> bool:

@@ -117,8 +117,8 @@ class Coordinator:
         run = self._run_of(bundle.id)
         tasks, absent = [], []
         for task in run.claim(bundle.id):
-            if original := self._media.original(task.id):
-                tasks.append(replace(task, content=original.content, size=len(original.content or b"")))
+            if content := self._media.content(task.id):
+                tasks.append(replace(task, content=content, size=len(content)))
             else:
                 absent.append(Extraction(task.id, troubles=[_NOT_UPLOADED]))
         if absent:

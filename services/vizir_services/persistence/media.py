@@ -29,6 +29,12 @@ class Media(ThumbnailFolder):
     def original(self, id: str) -> Example | None:
         return self._originals.read(id)
 
+    def content(self, id: str) -> bytes | None:
+        """Like `original`, but an upload costs no lookup in the store."""
+        if content := self._originals.uploaded(id):
+            return content
+        return original.content if (original := self.original(id)) else None
+
     def lacking(self, ids: Sequence[str], paths: Mapping[str, str] | None = None) -> list[str]:
         """The ids that need an upload. `paths` says, by id, where a shared mount may hold them."""
         return [id for id in ids if not self._originals.secure(id, (paths or {}).get(id))]

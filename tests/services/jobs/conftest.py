@@ -64,13 +64,13 @@ def held_up(remote, fresh, plugins):
     def holding(**options):
         (plugins / "reached").unlink(missing_ok=True)
         (plugins / "gate").touch()
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                report = thread.submit(remote.index, fresh, "gated", **options)
-                wait_until(lambda: report.done() or (plugins / "reached").exists())
-                wait_until(lambda: report.done() or remote.jobs()[0].report.done >= 10)
-                yield report
-            finally:
-                (plugins / "gate").unlink()
+        try:
+            report = thread.submit(remote.index, fresh, "gated", **options)
+            wait_until(lambda: report.done() or (plugins / "reached").exists())
+            wait_until(lambda: report.done() or remote.jobs()[0].report.done >= 10)
+            yield report
+        finally:
+            (plugins / "gate").unlink()
 
-    return holding
+    with ThreadPoolExecutor(1) as thread:
+        yield holding
