@@ -1,4 +1,4 @@
-"""What each store costs through the persistence service: loading, streaming to a peer, and a query's reads."""
+"""What each store costs as a service: loading, streaming to a peer, and a query's reads."""
 
 import tempfile
 import time
