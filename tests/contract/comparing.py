@@ -36,7 +36,7 @@ class Pair:
 
     def same(self, call):
         expected, found = call(self.reference), call(self.door)
-        assert plain(found) == plain(expected)
+        assert plain(found) == plain(expected), f"{plain(found)!r:.2000}\nis not\n{plain(expected)!r:.2000}"
         return found
 
     def same_error(self, call):
@@ -47,7 +47,7 @@ class Pair:
             except vizir.VizirError as error:
                 errors.append((type(error), str(error)))
         assert len(errors) == 2, errors
-        assert errors[1] == errors[0]
+        assert errors[1] == errors[0], errors
         return errors[1][0]
 
     def __getattr__(self, method):

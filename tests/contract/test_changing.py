@@ -113,6 +113,7 @@ def test_the_command_line(both, photos):
         at = ("--library", library.location)
         hits = vizir_json("search", photos / "00.png", "--in", photos, "-d", "color-layout", "--partial", *at)
         outputs.append((hits, command("tag", "one", photos / "01.png", *at).stdout))
+        assert "color-layout" in command("plugins", *at).stdout
     assert outputs[0] == outputs[1]
     assert "01.png" in str(outputs[1][0])
 

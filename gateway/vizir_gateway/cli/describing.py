@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli.options import DescriptorsOption, JsonOption, weights_from
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
 from vizir_gateway.cli.output import print_json, print_table, warn
 
 
@@ -36,11 +36,15 @@ def describe(
             print(f"  {name}:", *map(to_json, members), sep=separator)
 
 
-def plugins(as_json: JsonOption = False) -> None:
-    """List the installed descriptors and measures."""
+def plugins(library: LibraryOption = None, as_json: JsonOption = False) -> None:
+    """List the installed descriptors and measures, or those of a library's server."""
     from vizir.parameters import spell
 
-    installed = vizir.plugins()
+    if library and "://" in library:
+        with vizir.open(library) as opened:
+            installed = opened.plugins()
+    else:
+        installed = vizir.plugins()
     if as_json:
         print_json(installed)
         return

@@ -63,4 +63,4 @@ class Peers:
             else:
                 self._current = position
                 return result
-        raise UnavailableError(" ".join(dict.fromkeys(reasons)))
+        raise UnavailableError("\n".join(dict.fromkeys(reasons)))
