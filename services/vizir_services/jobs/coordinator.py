@@ -40,14 +40,14 @@ class Coordinator:
         self._lock = threading.RLock()
         self._stopping = threading.Event()
         self._runs: dict[str, Run] = {}
-        self._ended: dict[str, JobRecord] = {}
+        self._ended: dict[str, JobRecord] = {}  # In the order in which they ended.
 
     @contextmanager
     def running(self) -> Iterator[None]:
         checker = threading.Thread(target=self._replace_lost_bundles, name="vizir-jobs", daemon=True)
         with self._queue.running(self):
             try:
-                for record in records.stored_jobs(self._store):
+                for record in sorted(records.stored_jobs(self._store), key=lambda record: record.job.started):
                     if record.job.state == "running":
                         self._run(record, self._pages(record))
                     else:
@@ -115,14 +115,15 @@ class Coordinator:
 
     def claim(self, bundle: Bundle) -> tuple[list[Task], float]:
         run = self._run_of(bundle.id)
-        tasks, absent = [], []
-        for task in run.claim(bundle.id):
-            if content := self._media.content(task.id):
-                tasks.append(replace(task, content=content, size=len(content)))
-            else:
-                absent.append(Extraction(task.id, troubles=[_NOT_UPLOADED]))
-        if absent:
-            run.accept(bundle.id, absent)
+        claimed = run.claim(bundle.id)
+        try:
+            contents = [(task, self._media.content(task.id)) for task in claimed]
+            if absent := [Extraction(task.id, troubles=[_NOT_UPLOADED]) for task, c in contents if not c]:
+                run.accept(bundle.id, absent)
+        except VizirError:
+            run.unclaim(bundle.id)
+            raise
+        tasks = [replace(task, content=content, size=len(content)) for task, content in contents if content]
         return tasks, run.record.options.timeout
 
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
@@ -171,8 +172,7 @@ class Coordinator:
                     del self._runs[id]
                     if run.record.job.state == "done":
                         documents += records.deletions(self._store, id, FILES)
-            by_age = sorted(self._ended, key=lambda id: self._ended[id].job.started)
-            for id in by_age[:-ENDED_JOBS_KEPT]:
+            for id in list(self._ended)[:-ENDED_JOBS_KEPT]:
                 documents += [*records.deletions(self._store, id, FILES, PROBLEMS), Document(JOB, id)]
                 del self._ended[id]
             self._store.write(Change(documents=documents))

@@ -123,6 +123,11 @@ class Run:
                 self._due.set()
             raise NotFoundError("The bundle was withdrawn.")
 
+    def unclaim(self, id: str) -> None:
+        """The files never reached an extractor, so they are not under suspicion."""
+        with self._lock:
+            self._parcel(id).claims -= 1
+
     def accept(self, id: str, extractions: Sequence[Extraction]) -> None:
         with self._lock:
             parcel = self._parcel(id)
@@ -163,7 +168,7 @@ class Run:
                 documents[document.name] = document
             self._write(list(documents.values()))
             report = replace(self._committed[0], total=self._total, cancelled=state == "cancelled")
-            self._save(Job(job.id, state, job.started, report, error=error))
+            self._save(Job(job.id, state, job.started, report, error=error[:1000]))
             self._out.clear()
             self.ended.set()
         self._due.set()
