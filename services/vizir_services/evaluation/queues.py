@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from vizir.errors import VizirError
 from vizir_services.bus import Bus
@@ -41,7 +40,10 @@ def working_from_nats(runner: Runner, bus: Bus) -> Iterator[Enqueue]:
 @contextmanager
 def working_locally(runner: Runner) -> Iterator[Enqueue]:
     with ThreadPoolExecutor(1, "evaluation") as thread:
-        enqueue = partial(thread.submit, runner.run)
+
+        def enqueue(job: EvaluationId) -> None:
+            thread.submit(runner.run, job)
+
         try:
             runner.requeue(enqueue)
             yield enqueue
