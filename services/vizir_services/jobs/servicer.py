@@ -1,4 +1,4 @@
-"""Serves JobService, and BundleService for the extractors."""
+"""Serves JobService."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import grpc
 from vizir.errors import InvalidArgumentError
 from vizir.indexing.job_status import Job
 from vizir.store.interface import Store
-from vizir_services.extractor.remote_desk import DeskServicer
+from vizir_services.jobs.bundle_servicer import BundleServicer
 from vizir_services.jobs.coordinator import Coordinator
 from vizir_services.jobs.queues import Queue
 from vizir_services.jobs.records import JobFile, JobOptions, in_parts
@@ -33,7 +33,7 @@ def add_jobs(server: "Server", store: Store, media: Media, queue: Queue) -> Iter
     """Meanwhile jobs run, and those that were cut off go on."""
     coordinator = Coordinator(store, media, queue)
     add_JobServiceServicer_to_server(JobServicer(coordinator, media), server.grpc)
-    add_BundleServiceServicer_to_server(DeskServicer(coordinator), server.grpc)
+    add_BundleServiceServicer_to_server(BundleServicer(coordinator), server.grpc)
     with coordinator.running():
         yield
 
