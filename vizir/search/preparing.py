@@ -1,7 +1,6 @@
 """From a query to the scan that answers it."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class PreparedQuery:
         self.space = Space()
         self._holdings = holdings
         self._calibrations = calibrations
-        self._dimensions_of = cache(self._find_dimensions)
+        self._dimensions: dict[Axis, list[int]] = {}
         self.features = [
             Feature(self._bind(m.descriptor, m.measure), m.weight) for m in holdings.members(query)
         ]
@@ -97,6 +96,11 @@ class PreparedQuery:
         distances = np.stack([_between(self._marks, feature.measure) for feature in self.features])
         cubes = cubes_from_examples(labels, [example.role for example in self.query.examples], distances)
         return cubes if given is None else And((given, cubes))
+
+    def _dimensions_of(self, axis: Axis) -> list[int]:
+        if axis not in self._dimensions:
+            self._dimensions[axis] = self._find_dimensions(axis)
+        return self._dimensions[axis]
 
     def _find_dimensions(self, axis: Axis) -> list[int]:
         descriptor = self._holdings.held(axis.descriptor)
