@@ -1,6 +1,10 @@
-"""NATS for threaded code. nats-py runs on an event loop of its own and reconnects for ever."""
+"""NATS for threaded code. nats-py runs on an event loop of its own and reconnects for ever.
+
+Events name addresses to which the token is then sent. So with a token, only signed ones are heard.
+"""
 
 import asyncio
+import hmac
 import logging
 import threading
 from collections.abc import Callable, Coroutine
@@ -13,7 +17,7 @@ from google.protobuf.message import Message
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
-from vizir.errors import UnavailableError
+from vizir.errors import PermissionDeniedError, UnavailableError
 from vizir_services.metrics import NATS_CONNECTED
 from vizir_services.settings import Settings
 
@@ -21,6 +25,7 @@ Result = TypeVar("Result")
 Event = TypeVar("Event", bound=Message)
 
 CONNECT_SECONDS = 30
+_SIGNATURE = "Vizir-Signature"
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +39,7 @@ class Bus:
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="bus", daemon=True)
         self._listeners: list[ThreadPoolExecutor] = []
+        self._token = settings.token
         self._last_problem = ""
         self._closing = False
         self._thread.start()
@@ -82,7 +88,12 @@ class Bus:
                 log.exception("An event was not handled", extra={"subject": subject})
 
         async def receive(message: Msg) -> None:
-            await self.loop.run_in_executor(listener, deliver, message.data)
+            if self._is_trusted(message):
+                await self.loop.run_in_executor(listener, deliver, message.data)
+            else:
+                await self._note_problem(
+                    PermissionDeniedError("Events without this token's signature are ignored.")
+                )
 
         async def start() -> Any:
             subscription = await self.client.subscribe(subject, cb=receive)
@@ -127,10 +138,18 @@ class Bus:
         await self._note_state()
 
     async def _publish(self, subject: str, data: bytes) -> None:
+        headers = {_SIGNATURE: _signature(self._token, subject, data)} if self._token else None
         try:
-            await self.client.publish(subject, data)
+            await self.client.publish(subject, data, headers=headers)
         except nats.errors.Error as error:
             await self._note_problem(error)
+
+    def _is_trusted(self, message: Msg) -> bool:
+        if not self._token:
+            return True
+        given = (message.headers or {}).get(_SIGNATURE, "")
+        expected = _signature(self._token, message.subject, message.data)
+        return given.isascii() and hmac.compare_digest(given, expected)
 
     async def _note_problem(self, error: Exception) -> None:
         problem = str(error) or type(error).__name__
@@ -151,3 +170,7 @@ class Bus:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=0.1)
+
+
+def _signature(token: str, subject: str, data: bytes) -> str:
+    return hmac.digest(token.encode(), f"{subject} ".encode() + data, "sha256").hex()

@@ -43,3 +43,18 @@ def test_credentials_come_in_the_url_and_are_never_shown(tmp_path, caplog):
         with pytest.raises(UnavailableError, match="Authorization") as caught:
             Bus(Settings(nats=server.url.replace("//", "//wrong@")), patience=1)
     assert "wrong" not in f"{caught.value}{[vars(record) for record in caplog.records]}"
+
+
+@pytest.mark.parametrize("other_token", [None, "another"])
+def test_with_a_token_only_those_who_know_it_are_heard(nats_url, other_token, caplog):
+    seen = []
+    with (
+        Bus(Settings(nats=nats_url, token="ours")) as bus,
+        Bus(Settings(nats=nats_url, token=other_token)) as other,
+    ):
+        bus.subscribe("test.signed", Int32Value, lambda event: seen.append(event.value))
+        other.publish("test.signed", Int32Value(value=1))
+        wait_until(lambda: any("signature" in vars(record).get("problem", "") for record in caplog.records))
+        bus.publish("test.signed", Int32Value(value=2))
+        wait_until(lambda: seen)
+    assert seen == [2]
