@@ -54,7 +54,7 @@ def joined(settings: Settings, server: Server, bus: Bus, store: Store) -> Iterat
         node.announce()
         stack.enter_context(_repeating(node.announce, HEARTBEAT_SECONDS))
         stack.enter_context(_repeating(node.keep_shards, _REST_SECONDS, first_after=_LISTENING_SECONDS))
-        _before_stopping(server, node.hand_over)
+        server.before_stopping(node.hand_over)
         stack.callback(node.leave)
         yield MeshScanner(store, node.membership, holding)
 
@@ -112,18 +112,6 @@ class _Node:
         self.stirred.set()
         if not self._is_leaving:
             self.announce()  # So that a newcomer need not wait for the next beat.
-
-
-def _before_stopping(server: Server, work: Callable[[], None]) -> None:
-    """The server stops before its service is left, and by then the peer could answer no one."""
-    stop = server.stop
-
-    def work_and_stop(*arguments: float) -> None:
-        vars(server).pop("stop", None)
-        work()
-        stop(*arguments)
-
-    vars(server)["stop"] = work_and_stop
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import math
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
@@ -41,6 +41,7 @@ class Server:
         )
         self._names = self._note_services()
         self._health = health.HealthServicer()
+        self._last_tasks: list[Callable[[], None]] = []
         self.port = self._bind(settings)
         host = host_and_port(settings.listen)[0]
         if host in WILDCARDS:
@@ -95,8 +96,14 @@ class Server:
         for name in ("", *self._names):
             self._health.set(name, response.SERVING if healthy else response.NOT_SERVING)
 
+    def before_stopping(self, task: Callable[[], None]) -> None:
+        """`stop` runs it once, while calls are still answered."""
+        self._last_tasks.append(task)
+
     def stop(self, grace: float = 2.0) -> None:
         """Calls under way get `grace` seconds to finish."""
+        while self._last_tasks:
+            self._last_tasks.pop()()
         self._health.enter_graceful_shutdown()
         self.grpc.stop(grace).wait()
         self._threads.shutdown(wait=False, cancel_futures=True)
