@@ -4,8 +4,8 @@ import hashlib
 import os
 import secrets
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from vizir.errors import InvalidArgumentError, StoreError
@@ -65,21 +65,24 @@ class Originals:
 
     def keep(self, chunks: Iterable[bytes]) -> str:
         """Durable when it returns the content's id."""
-        digest, draft = hashlib.sha256(), self._folder / f"{secrets.token_hex(8)}{PARTIAL}"
-        with self._writing():
-            _make_folder(self._folder)
-            try:
-                with draft.open("xb") as stream:
-                    for chunk in chunks:
-                        check_upload_size(stream.tell() + len(chunk))
-                        digest.update(chunk)
-                        stream.write(chunk)
-                    stream.flush()
+        return self.keep_all([chunks])[0]
+
+    def keep_all(self, uploads: Sequence[Iterable[bytes]]) -> list[str]:
+        """Each step is done for all before the next, so that they share the waits for the disk."""
+        drafts = [self._folder / f"{secrets.token_hex(8)}{PARTIAL}" for _ in uploads]
+        with self._writing(), ExitStack() as tidying:
+            ids = []
+            for draft, chunks in zip(drafts, uploads, strict=True):
+                _make_folder(self._folder)
+                tidying.callback(draft.unlink, missing_ok=True)
+                ids.append(_write_upload(draft, chunks))
+            for draft in drafts:
+                with draft.open("r+b") as stream:
                     os.fsync(stream.fileno())
-                _sync(draft.replace(self._prepared(id_from(digest))).parent)
-            finally:
-                draft.unlink(missing_ok=True)
-        return id_from(digest)
+            kept = [draft.replace(self._prepared(id)) for draft, id in zip(drafts, ids, strict=True)]
+            for folder in {file.parent for file in kept}:
+                _sync(folder)
+        return ids
 
     def follow(self, change: Change) -> None:
         """Deletes the uploads of the items that a write removed."""
@@ -133,6 +136,16 @@ class Originals:
 def check_upload_size(size: int) -> None:
     if size > LARGEST_UPLOAD:
         raise InvalidArgumentError(f"An upload may take at most {LARGEST_UPLOAD:,} bytes.")
+
+
+def _write_upload(file: Path, chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    with file.open("xb") as stream:
+        for chunk in chunks:
+            check_upload_size(stream.tell() + len(chunk))
+            digest.update(chunk)
+            stream.write(chunk)
+    return id_from(digest)
 
 
 def _is_named_by_id(file: Path) -> bool:

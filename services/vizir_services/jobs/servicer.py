@@ -86,8 +86,7 @@ class JobServicer(JobServiceServicer):
                     f"This is not: {os.fsdecode(path)!r:.200}."
                 )
         files = [from_message(file, JobFile) for file in request.files]
-        for content in request.uploads:
-            self._media.keep([content])
+        self._media.keep_all(request.uploads)
         return files
 
 

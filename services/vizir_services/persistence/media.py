@@ -42,6 +42,9 @@ class Media(ThumbnailFolder):
     def keep(self, chunks: Iterable[bytes]) -> str:
         return self._originals.keep(chunks)
 
+    def keep_all(self, contents: Iterable[bytes]) -> list[str]:
+        return self._originals.keep_all([[content] for content in contents])
+
     @contextmanager
     def sweeping(self) -> Iterator[None]:
         """Meanwhile, uploads that came to nothing are deleted from time to time."""
