@@ -16,11 +16,13 @@ class _Claim(Record, frozen=True):
     paths: list[str]
 
 
+def paths_by_machine(store: Store) -> dict[str, list[str]]:
+    return {document.name: from_builtins(document.body, _Claim).paths for document in store.documents(_KIND)}
+
+
 def claim_paths(store: Store, machine: str, paths: Sequence[str]) -> Callable[[str], bool]:
     """Returns a test of whether a path is this machine's alone. A file elsewhere may be there, unseen."""
-    claims = {
-        document.name: from_builtins(document.body, _Claim).paths for document in store.documents(_KIND)
-    }
+    claims = paths_by_machine(store)
     known = claims.pop(machine, [])
     own: list[str] = []
     for path in sorted({*known, *paths}, key=lambda path: path.split("/")):

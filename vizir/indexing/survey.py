@@ -106,7 +106,7 @@ class Survey:
             else:
                 missing += 1
                 change.files += [] if file.missing else [replace(file, missing=True)]
-        self._retire_replaced(change)
+        self.retired = retire_replaced(self._store, self._replacing, change)
         self._store.write(change)
         return missing
 
@@ -129,20 +129,22 @@ class Survey:
         except OSError:
             return True
 
-    def _retire_replaced(self, change: Change) -> None:
-        """An edited file hands its labels to its new item. The old one goes, unless a file still holds it."""
-        old_ids = list({file.replaces for file in self._replacing if file.replaces})
-        self.retired = set(old_ids) - {file.item for file in self._store.files_of(old_ids)}
-        heirs: dict[str, list[str]] = {}
-        for file in self._replacing:
-            if not file.item:
-                continue  # Perhaps half saved: it inherits once it is a picture again.
-            change.files.append(replace(file, replaces=None))
-            if file.replaces and file.replaces in self.retired:
-                heirs.setdefault(file.replaces, []).append(file.item)
-        for label in self._store.labels_of(list(heirs)):
-            change.labels += [Label(label.kind, label.name, heir) for heir in heirs[label.item]]
-        change.dropped_items += self.retired
+
+def retire_replaced(store: Store, files: Sequence[FileRecord], change: Change) -> set[str]:
+    """An edited file hands its labels to its new item. The old one goes, unless a file still holds it."""
+    old_ids = list({file.replaces for file in files if file.replaces})
+    retired = set(old_ids) - {file.item for file in store.files_of(old_ids)}
+    heirs: dict[str, list[str]] = {}
+    for file in files:
+        if not file.item:
+            continue  # Perhaps half saved: it inherits once it is a picture again.
+        change.files.append(replace(file, replaces=None))
+        if file.replaces and file.replaces in retired:
+            heirs.setdefault(file.replaces, []).append(file.item)
+    for label in store.labels_of(list(heirs)):
+        change.labels += [Label(label.kind, label.name, heir) for heir in heirs[label.item]]
+    change.dropped_items += retired
+    return retired
 
 
 def _is_settled(known: FileRecord, sighted: FileRecord) -> bool:

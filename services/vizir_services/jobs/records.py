@@ -6,16 +6,19 @@ from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vizir.indexing.job_status import JOB, Job
+from vizir.indexing.machines import paths_by_machine
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import Problem
 from vizir.indexing.roots import claim_roots, relative_to
+from vizir.indexing.survey import retire_replaced
 from vizir.labels import label_name
 from vizir.paths import is_within
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
-from vizir.store.records import Document, FileRecord, Integer, ItemId, StoredDescriptor
+from vizir.store.records import Change, Document, FileRecord, Integer, ItemId, StoredDescriptor
 
 Part = TypeVar("Part")
 PARTS_AT_ONCE = 250  # Of files or problems. With the longest paths, they still fit one message.
@@ -104,4 +107,23 @@ def placed(store: Store, files: Sequence[JobFile]) -> list[FileRecord]:
     """The records of these paths, each under its root."""
     roots = claim_roots(store, {os.path.dirname(file.path) for file in files})
     homes = [(file, next(root for root in roots if is_within(file.path, root))) for file in files]
-    return [FileRecord(root, relative_to(root, f.path), f.size, f.modified, f.media) for f, root in homes]
+    places = [FileRecord(root, relative_to(root, f.path), f.size, f.modified, f.media) for f, root in homes]
+    # A machine that has indexed the same path may still have the earlier picture.
+    claimed = [path for paths in paths_by_machine(store).values() for path in paths]
+    return [f if any(is_within(f.path, path) for path in claimed) else _succeeding(store, f) for f in places]
+
+
+def _succeeding(store: Store, file: FileRecord) -> FileRecord:
+    for known in store.files_under(file.root, file.relative):
+        if known.relative == file.relative and (earlier := known.replaces or known.item) != file.item:
+            return replace(file, replaces=earlier)
+    return file
+
+
+def retire_earlier_content(store: Store, id: str) -> None:
+    """For a job that is done. What a path held before stays until its new content has become an item."""
+    for page in stored_parts(store, id, FILES, Page):
+        indexed = list(store.profiles([file.media for file in page.files]))
+        if replacing := [file for file in store.files_of(indexed) if file.replaces]:
+            retire_replaced(store, replacing, change := Change())
+            store.write(change)

@@ -162,6 +162,8 @@ class Run:
             job = self.record.job
             if state != "failed":
                 self._commit()
+            if state == "done" and not self.record.options.paths_recorded:
+                records.retire_earlier_content(self._store, job.id)
             documents = {d.name: d for d in records.deletions(self._store, job.id, PROBLEMS)}
             for position, some in enumerate(records.in_parts(self.problems(0))):
                 document = records.part_document(job.id, PROBLEMS, position, Problems(some))

@@ -79,6 +79,27 @@ def test_a_stranger_adds_files_while_the_job_runs(remote, channel, fresh):
     assert sorted(item.path for item in remote.items({"collection": "far"})) == ["/far/00.png", "/far/01.png"]
 
 
+def test_a_strangers_new_content_takes_the_place_of_the_old(remote, channel, fresh):
+    def index(content, *, upload=True):
+        stub, id = JobServiceStub(channel), content_id(content)
+        start = wire.StartJobRequest(
+            options={"descriptors": ["test-mean"]},
+            files=[{"path": b"/edited/a.png", "media": id}],
+            uploads=[content] * upload,
+        )
+        list(stub.WatchJob(wire.JobId(id=stub.StartJob(start).id)))
+        return id
+
+    before = len(remote)
+    old = index((fresh / "00.png").read_bytes())
+    remote.tag(old, "kept")
+    index(b"never sent", upload=False)
+    assert remote.item(old).id == old
+    new = index((fresh / "01.png").read_bytes())
+    assert len(remote) == before + 1
+    assert [item.id for item in remote.items({"tag": "kept"})] == [new]
+
+
 @pytest.mark.parametrize(
     "fields",
     [
