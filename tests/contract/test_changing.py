@@ -41,6 +41,11 @@ def test_bad_files(both, photos):
     assert both.index(photos, QUICK, retry=True).added == 1
 
 
+@pytest.mark.parametrize("option", ["progress", "cancel"])
+def test_a_number_is_no_listener_or_event(both, photos, option):
+    assert both.same_error(lambda library: library.index(photos, **{option: 3})) is vizir.InvalidArgumentError
+
+
 def test_renamed_changed_and_missing_files(both, photos):
     both.index(photos, QUICK, collection="all")
     both.tag(photos / "01.png", "kept")

@@ -10,8 +10,8 @@ from typing import Any, Self, Unpack
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError, NotFoundError
-from vizir.indexing.job_status import Job, unknown_job
 from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.indexing.job_status import Job, unknown_job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
 from vizir.items import Hits, Item
@@ -71,6 +71,10 @@ class Library(ABC):
         progress: called with the report so far, several times a second.
         cancel: set it to stop early. What was done is kept.
         """
+        if not (progress is None or callable(progress)):
+            raise InvalidArgumentError(f"progress must be a function, not {progress!r:.50}.")
+        if not (cancel is None or hasattr(cancel, "is_set")):
+            raise InvalidArgumentError(f"cancel must be a threading.Event, not {cancel!r:.50}.")
         options = IndexOptions(
             descriptors=None if descriptors is None else weights_from(descriptors),
             collection=None if collection is None else label_name(collection),
