@@ -28,6 +28,7 @@ from vizir_services.v1.evaluation_pb2_grpc import (
 )
 
 _WATCHED_EVERY = 0.2  # Seconds.
+_PATIENCE = 30
 
 
 def add_evaluation(server: Server, store: Store, enqueue: Enqueue) -> None:
@@ -57,12 +58,16 @@ class _Servicer(EvaluationServiceServicer):
     def WatchEvaluation(
         self, request: pb.EvaluationId, context: grpc.ServicerContext
     ) -> Iterator[pb.Evaluation]:
-        sent = None
+        sent, give_up_at = None, time.monotonic() + _PATIENCE
         while context.is_active():
             if (evaluation := stored_evaluation(self._store, request.id)) != sent:
                 yield to_message(sent := evaluation, pb.Evaluation)
             if evaluation.has_ended:
                 return
+            if evaluation.state == "queued" and time.monotonic() > give_up_at:
+                if not any(other.state == "running" for other in stored_evaluations(self._store)):
+                    raise UnavailableError("No evaluation service is running. This one starts when there is.")
+                give_up_at = time.monotonic() + _PATIENCE
             time.sleep(_WATCHED_EVERY)
 
     def GetEvaluation(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> pb.Evaluation:

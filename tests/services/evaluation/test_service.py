@@ -1,4 +1,5 @@
 import time
+from contextlib import nullcontext
 
 import pytest
 from msgspec.structs import replace
@@ -6,6 +7,7 @@ from msgspec.structs import replace
 import vizir
 from tests.support.mesh import Mesh
 from tests.support.rows import random_columns
+from vizir_services.evaluation import servicer
 from vizir_services.rpc.channels import connect
 from vizir_services.running import serving
 from vizir_services.settings import Settings
@@ -54,3 +56,14 @@ def test_in_the_mesh_and_when_the_queue_is_away(library, tmp_path):
         assert remote.evaluations()[-1].state == "queued"
         mesh.start("nats", "evaluation")
         assert list(stub.WatchEvaluation(job, timeout=90))[-1].answered == 200
+
+
+def test_waiting_ends_when_nobody_takes_the_evaluation(tmp_path, monkeypatch):
+    monkeypatch.setattr(servicer, "_PATIENCE", 0)
+    monkeypatch.setattr(servicer, "working_locally", lambda runner: nullcontext(lambda id: None))
+    with (
+        serving("embedded", Settings(data=tmp_path / "served")) as server,
+        vizir.open(f"grpc://{server.address}") as remote,
+        pytest.raises(vizir.errors.UnavailableError, match="No evaluation service"),
+    ):
+        remote.evaluate()
