@@ -8,7 +8,7 @@ from hypothesis import settings
 import vizir
 from tests.support.pictures import draw
 
-pytest_plugins = ["tests.support.servers"]
+pytest_plugins = ["tests.support.browser", "tests.support.servers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
