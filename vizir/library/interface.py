@@ -1,5 +1,6 @@
 """What every library can do, wherever it runs."""
 
+import secrets
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -36,6 +37,9 @@ from vizir.search.query import Example, Query, whole_number
 from vizir.search.schemes import Scheme, Weights, weights_from
 from vizir.search.where import Where, WhereLike, where_from
 from vizir.store.records import LabelKind
+
+PIECE = 2**20  # Bytes of an original that are read at once.
+_FARTHEST = 2**62
 
 
 class Library(ABC):
@@ -139,6 +143,15 @@ class Library(ABC):
         """One item, by id, path or name."""
         return self._item(self._one(item))
 
+    def look_up(self, key: str) -> Item | None:
+        """The item with exactly this id, name or absolute path. The file system is never asked."""
+        with suppress(NotFoundError):
+            ids = self._resolve([Reference(key, key if key.startswith("/") else "")]) if key else []
+            # A folder is not a key, even if it holds only one item.
+            if len(ids) == 1 and key in ((item := self._item(ids[0])).id, item.path, *item.paths):
+                return item
+        return None
+
     def ids(self, items: Items) -> list[str]:
         """The ids of items, or of all those in a folder. Each comes once."""
         return self._resolve(references_from(items))
@@ -148,6 +161,15 @@ class Library(ABC):
         count = None if limit is None else whole_number("limit", limit)
         return self._browse(where_from(where), whole_number("offset", offset), count)
 
+    def count(self, where: WhereLike = None) -> int:
+        """How many items pass a filter."""
+        return self._count(where_from(where))
+
+    def sample(self, k: int, where: WhereLike = None, seed: int | None = None) -> list[Item]:
+        """Up to `k` different items that pass a filter, at random. A seed gives the same ones again."""
+        seed = secrets.randbits(63) if seed is None else whole_number("seed", seed) % 2**63
+        return self._sample(where_from(where), whole_number("k", k), seed)
+
     def descriptions(self, item: ItemLike) -> dict[str, Description]:
         """What the library holds on an item, for the descriptors that are installed."""
         return {found.descriptor.label: found for found in self._descriptions(self._one(item))}
@@ -155,6 +177,24 @@ class Library(ABC):
     def thumbnail(self, item: ItemLike) -> bytes | None:
         """A small JPEG, or `None` if there is neither a thumbnail nor a file to make it from."""
         return self._thumbnail(self._one(item))
+
+    def read_original(self, item: ItemLike, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+        """The bytes of an item's file from `start` to before `stop`, piece by piece.
+
+        Raises `NotFoundError` if no file still holds what was indexed.
+        """
+        id, offset = self._one(item), min(whole_number("start", start), _FARTHEST)
+        end = _FARTHEST if stop is None else max(offset, whole_number("stop", stop))
+
+        def pieces(piece: bytes, offset: int) -> Iterator[bytes]:
+            while piece:
+                yield piece
+                offset += len(piece)
+                has_more = len(piece) == PIECE and offset < end
+                piece = self._read_original(id, offset, min(PIECE, end - offset)) if has_more else b""
+
+        # The first piece is read now, so that the call itself fails where there is no file.
+        return pieces(self._read_original(id, offset, min(PIECE, end - offset)), offset)
 
     def tag(self, items: Items, tag: str) -> int:
         """Tag items, or all those in a folder. Returns their number."""
@@ -333,6 +373,16 @@ class Library(ABC):
 
     @abstractmethod
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]: ...
+
+    @abstractmethod
+    def _count(self, where: Where) -> int: ...
+
+    @abstractmethod
+    def _sample(self, where: Where, k: int, seed: int) -> list[Item]: ...
+
+    @abstractmethod
+    def _read_original(self, id: str, offset: int, size: int) -> bytes:
+        """At most `PIECE` bytes, and fewer than `size` only at the end."""
 
     @abstractmethod
     def _descriptions(self, id: str) -> list[Description]: ...
