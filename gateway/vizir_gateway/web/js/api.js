@@ -1,0 +1,31 @@
+// The HTTP API. A failure is an Error with the server's message.
+
+async function request(path, options) {
+  const response = await fetch(`/api/${path}`, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is “vizir serve” still running?");
+  });
+  if (response.ok) return response.json();
+  const body = await response.json().catch(() => null);
+  throw new Error(body?.error?.message ?? `The server answered ${response.status}.`);
+}
+
+// encodeURIComponent refuses the lone surrogates that stand for odd bytes in a path.
+const encoded = (value) =>
+  String(value).replace(/./gsu, (character) =>
+    /\p{Cs}/u.test(character) ? `%${(character.charCodeAt(0) & 0xff).toString(16)}` : encodeURIComponent(character));
+
+export function get(path, parameters = {}, signal) {
+  const query = Object.entries(parameters).map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
+  return request(query.length ? `${path}?${query.join("&")}` : path, { signal });
+}
+
+export const post = (path, body = {}, signal) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+
+export const upload = (blob) =>
+  request("uploads", { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: blob });
+
+export const getItem = (id) => get(`items/${encoded(id)}`);
+export const itemUrl = (id, part) => `/api/items/${encoded(id)}/${part}`;
+export const previewUrl = (example) =>
+  example.upload ? `/api/uploads/${encoded(example.upload)}/preview` : itemUrl(example.item, "preview");

@@ -1,0 +1,98 @@
+// The expert's form. It mirrors the query's options and filters.
+import { get } from "./api.js";
+import { byId, fill } from "./dom.js";
+import { onStatus, status } from "./library.js";
+import { report, showError } from "./messages.js";
+import { on, query, refine } from "./query.js";
+import { shown, spoken } from "./text.js";
+import { chosenMeasures, chosenWeights, drawWeights, flattened } from "./weights.js";
+
+const FILTERS = ["collection", "tag", "date", "size", "width", "height"];
+const CUSTOM = "(custom)";
+const form = byId("option-form");
+const fields = form.elements;
+let offered;
+
+const withValues = (record) => Object.fromEntries(Object.entries(record).filter(([, value]) => value));
+
+function offer(select, none, names, chosen, label = shown) {
+  const all = [...new Set([...names, chosen])].filter(Boolean).map(String);
+  fill(select, new Option(none, ""), all.map((name) => new Option(label(name), name))).value = chosen ?? "";
+}
+
+function showWeights(descriptors, measures) {
+  const { schemes, plugins } = offered;
+  const name = descriptors || "default";
+  const weights = flattened(typeof name === "string" ? (schemes[name]?.weights ?? { [name]: 1 }) : name, schemes);
+  const names = status.descriptors.filter((descriptor) => descriptor.usable).map((descriptor) => descriptor.name);
+  drawWeights(names, weights, measures, plugins, () => (fields.scheme.value = CUSTOM));
+}
+
+function explainModel() {
+  byId("model-help").textContent = offered.models[fields.model.value] ?? "How several examples combine.";
+}
+
+function showLabels(chosen) {
+  offer(fields.collection, "Any", Object.keys(status.collections), chosen.collection);
+  offer(fields.tag, "Any", Object.keys(status.tags), chosen.tag);
+}
+
+function draw() {
+  if (!offered) return;
+  const { descriptors, measures, model, rerank, condition } = query.options;
+  const schemes = Object.keys(offered.schemes).filter((name) => name !== "default");
+  offer(fields.scheme, "Default", [...schemes, CUSTOM], typeof descriptors === "object" ? CUSTOM : descriptors,
+    (name) => (name === CUSTOM ? "My own weights" : spoken(name)));
+  offer(fields.model, "Automatic", Object.keys(offered.models), model);
+  showLabels(query.where);
+  showWeights(descriptors, measures ?? {});
+  explainModel();
+  for (const name of FILTERS) fields[name].value = query.where[name] ?? "";
+  fields.rerank.checked = Boolean(rerank);
+  fields.condition.value = condition ?? "";
+}
+
+function apply(event) {
+  event.preventDefault();
+  const descriptors = fields.scheme.value === CUSTOM ? chosenWeights() : fields.scheme.value;
+  if (descriptors && !Object.keys(descriptors).length) {
+    return showError(byId("option-error"), new Error("Give at least one descriptor a weight above 0."));
+  }
+  const measures = chosenMeasures();
+  refine({
+    where: withValues({ ...query.where, ...Object.fromEntries(FILTERS.map((name) => [name, fields[name].value])) }),
+    options: withValues({
+      descriptors,
+      measures: Object.keys(measures).length && measures,
+      model: fields.model.value,
+      rerank: fields.rerank.checked,
+      condition: fields.condition.value.trim(),
+    }),
+  });
+}
+
+export async function toggleOptions(open = byId("options").hidden) {
+  try {
+    if (open && !offered) {
+      // Listing plugins loads them all, which a newcomer should not wait for.
+      const [schemes, models, plugins] = await Promise.all(["schemes", "models", "plugins"].map((path) => get(path)));
+      offered = { schemes, models, plugins };
+    }
+  } catch (error) {
+    return report(error);
+  }
+  const hadFocus = form.contains(document.activeElement);
+  byId("options").hidden = !open;
+  byId("open-options").setAttribute("aria-expanded", open);
+  if (open) {
+    draw();
+    fields.scheme.focus();
+  } else if (hadFocus) byId("open-options").focus();
+}
+
+on("query", draw);
+onStatus(() => showLabels({ collection: fields.collection.value, tag: fields.tag.value }));
+form.addEventListener("submit", apply);
+fields.model.addEventListener("change", explainModel);
+fields.scheme.addEventListener("change", () => fields.scheme.value === CUSTOM || showWeights(fields.scheme.value, chosenMeasures()));
+byId("reset-options").addEventListener("click", () => refine({ where: {}, options: {} }));

@@ -1,0 +1,104 @@
+// Runs the query, and shows its items or hits.
+import { closeDialogs } from "./dialog.js";
+import { byId, fill, showText } from "./dom.js";
+import { showFloor } from "./floor.js";
+import { openFolders } from "./folders.js";
+import { Grid } from "./grid.js";
+import { removableChip } from "./icons.js";
+import { notice, showError } from "./messages.js";
+import { canStepBack, go, linkTo, on, query } from "./query.js";
+import { Hits, Items } from "./sources.js";
+import { baseName, counted, shown, spoken } from "./text.js";
+import { pressed, tile } from "./tile.js";
+
+export const grid = new Grid(byId("grid"), { tile, pressed });
+const main = document.querySelector("main");
+const positions = new Map(); // Where the user left each place in the library.
+let source;
+let drawn = {};
+
+const isSearch = () => query.examples.length > 0;
+const isRestricted = () => Object.keys(query.where).length > 0 || (isSearch() && query.options.condition);
+
+function chips(part, describe) {
+  return Object.entries(query[part]).map(([name, value]) =>
+    removableChip(describe(name, value), () => {
+      const { [name]: _, ...others } = query[part];
+      go({ [part]: others });
+    }));
+}
+
+function drawHeading() {
+  const { collection, tag, folder } = query.where;
+  const title = isSearch() ? "Similar pictures" : baseName(String(folder ?? "")) || shown(collection ?? tag ?? "All pictures");
+  document.title = `${title} · VizIR`;
+  byId("title").textContent = title;
+  byId("back").hidden = !canStepBack();
+  byId("search-tools").hidden = !isSearch();
+  for (const view of ["grid", "panel"]) byId(`view-${view}`).setAttribute("aria-pressed", query.view === view);
+  fill(byId("filters"),
+    chips("where", (name, value) => `${spoken(name)}: ${name === "folder" ? baseName(String(value)) : shown(value)}`),
+    isSearch() && chips("options", (name, value) => spoken(name) + (typeof value === "string" ? `: ${shown(value)}` : "")));
+}
+
+function drawSummary() {
+  byId("count").textContent = counted(source.total, isSearch() ? "hit" : "picture");
+  byId("more").hidden = !source.hasMore;
+  showText(byId("notes"), (source.notes ?? []).map(shown).join("\n"));
+  if (!byId("floor").hidden) showFloor(source.hits);
+}
+
+function drawEmpty() {
+  if (isRestricted()) {
+    const { condition, ...options } = query.options;
+    notice("search", "Nothing matches", "No picture passes these restrictions.", ["Clear them", () => go({ where: {}, options })]);
+  } else {
+    notice("picture", "No pictures yet", "Add a folder, then click any picture to find others like it. Your files are only read.",
+      ["Choose a folder", openFolders]);
+  }
+}
+
+function draw(link) {
+  const onFloor = isSearch() && query.view === "panel";
+  byId("floor").hidden = !onFloor;
+  byId("grid").hidden = onFloor;
+  byId("notice").hidden = true;
+  grid.show(source, positions.get(link));
+  drawn = { link, source };
+  drawSummary();
+  if (!source.total && !onFloor) drawEmpty();
+}
+
+export async function run() {
+  if (drawn.source instanceof Items) positions.set(drawn.link, grid.position);
+  const link = linkTo({ ...query, view: "grid" });
+  source?.close();
+  const mine = (source = isSearch() ? new Hits(query) : new Items(query));
+  main.setAttribute("aria-busy", true);
+  let failure;
+  await mine.load().catch((error) => (failure = error));
+  if (mine !== source) return;
+  main.setAttribute("aria-busy", false);
+  showError(byId("option-error"), failure);
+  mine.grew = () => {
+    grid.update();
+    drawSummary();
+  };
+  draw(link);
+  if (!failure) return;
+  byId("count").textContent = "";
+  byId("floor").hidden = true;
+  notice("warning", isSearch() ? "This search did not work" : "The pictures cannot be listed", failure, ["Try again", run]);
+}
+
+/** After the library has changed. Hits stay, since the user may be marking them. */
+export function refreshItems() {
+  if (!isSearch()) run();
+}
+
+on("query", () => {
+  closeDialogs();
+  drawHeading();
+  run();
+});
+byId("more").addEventListener("click", () => source.more());

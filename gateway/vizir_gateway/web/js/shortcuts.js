@@ -1,0 +1,42 @@
+// Keys that work anywhere on the page, and the list of all keys.
+import { facts, openDialog } from "./dialog.js";
+import { byId, element, hasModifier, isTyping } from "./dom.js";
+import { toggleOptions } from "./options.js";
+import { togglePlaces } from "./places.js";
+import { grid } from "./results.js";
+
+const BUTTONS = { "/": "choose", s: "open-sketch", e: "open-options", r: "refine", b: "back", a: "add-folder", "?": "open-help" };
+const HELP = [
+  ["G", "Go to the pictures"],
+  ["← ↑ → ↓", "Move among them, also with Home, End and the page keys"],
+  ["Enter", "Find pictures like this one"],
+  ["Space", "Show its details"],
+  ["C", "Crop it"],
+  ["P N O", "Mark it positive, negative or neutral"],
+  ["R", "Refine with the marks"],
+  ["B", "Step back"],
+  ["/", "Choose a picture to search with"],
+  ["S", "Sketch"],
+  ["E", "Expert options"],
+  ["A", "Add a folder"],
+];
+
+export function openHelp() {
+  const keys = (names) => names.split(" ").map((name) => [element("kbd", {}, name), " "]);
+  openDialog("Keyboard shortcuts", facts(HELP.map(([names, meaning]) => [keys(names), meaning])));
+}
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || hasModifier(event) || document.querySelector("dialog[open]")) return;
+  const key = event.key.toLowerCase();
+  if (key === "escape") {
+    toggleOptions(false);
+    togglePlaces(false);
+  }
+  if (isTyping(event)) return;
+  const button = key in BUTTONS && byId(BUTTONS[key]);
+  if (key === "g") grid.focus();
+  else if (button && !button.hidden) button.click();
+  else return;
+  event.preventDefault();
+});

@@ -1,0 +1,42 @@
+// One picture in the grid, and the keys that act on it.
+import { cropItem } from "./crop.js";
+import { openDetail } from "./detail.js";
+import { element } from "./dom.js";
+import { iconButton } from "./icons.js";
+import { MARK_KEYS, markButtons } from "./marks.js";
+import { pictureOf } from "./picture.js";
+import { roleOf, searchWith, toggleMark } from "./query.js";
+import { reason } from "./reasons.js";
+import { baseName, shown } from "./text.js";
+
+const searchLike = (item) => searchWith([{ item: item.id }]);
+
+export function tile(item) {
+  const name = baseName(item.path);
+  const isHit = "distance" in item;
+  const [distance, why] = isHit ? [item.distance.toFixed(3), reason(item)] : [];
+  return element("div", {
+    class: "tile",
+    "data-role": isHit ? roleOf(item.id) : null,
+    "data-label": isHit ? `${name}, distance ${distance}. ${why}` : name,
+  },
+    element("button", { class: "picture", tabindex: -1, "aria-label": `Find pictures like ${name}`, click: () => searchLike(item) },
+      pictureOf(item, "thumbnail")),
+    element("div", { class: "caption" },
+      element("span", { class: "name clip", title: shown(item.path) }, name),
+      isHit && [
+        element("span", { class: "distance", title: "Distance: 0 is the same, about 0.5 is unrelated" }, distance),
+        element("span", { class: "why clip", title: why }, why),
+      ]),
+    isHit && markButtons(item.id, { compact: true }),
+    iconButton("info", "Details", () => openDetail(item), { class: "details", tabindex: -1 }));
+}
+
+/** Returns whether the key means something. */
+export function pressed(key, item) {
+  const actions = { enter: searchLike, " ": openDetail, i: openDetail, c: cropItem };
+  for (const [letter, role] of Object.entries(MARK_KEYS)) actions[letter] = () => toggleMark(item.id, role);
+  const action = actions[key.toLowerCase()];
+  action?.(item);
+  return Boolean(action);
+}
