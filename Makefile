@@ -9,7 +9,7 @@ export PHOTOS
 # NATS and MongoDB: from PATH, or else those that `make servers` fetched.
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.servers/bin
 
-.PHONY: demo mesh servers test lint bench protos
+.PHONY: demo mesh servers browser test lint bench protos
 .NOTPARALLEL:
 
 demo: .venv/installed-core
@@ -21,7 +21,10 @@ mesh: .venv/installed-core servers
 servers:
 	@.ci/get-servers
 
-test: .venv/installed-test servers
+browser:
+	@.ci/get-chromium
+
+test: .venv/installed-test servers browser
 	$(BIN)/pytest -n logical
 
 lint: .venv/installed-dev
@@ -34,7 +37,7 @@ lint: .venv/installed-dev
 protos: .venv/installed-dev
 	$(BIN)/python protos/generate.py
 
-bench: .venv/installed-bench servers
+bench: .venv/installed-bench servers browser
 	$(BIN)/python -m benchmarks $(BENCH)
 
 $(BIN)/pip:
