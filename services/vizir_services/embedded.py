@@ -23,7 +23,6 @@ class ServedLibrary(EmbeddedLibrary):
 
     def __init__(self, folder: Path, roots: tuple[Path, ...]) -> None:
         super().__init__(folder)
-        self.store = self._store
         # Noted even if roots are given, since a later run may be given none.
         default_roots = first_served_roots(self.store, folder)
         self.media = Media(self.store, folder, roots or default_roots)
@@ -31,17 +30,25 @@ class ServedLibrary(EmbeddedLibrary):
     def _original(self, id: str) -> Example | None:
         return self.media.original(id)
 
+    def _read_original(self, id: str, offset: int, size: int) -> bytes:
+        return self.media.read_range(id, offset, size)
+
 
 @contextmanager
 def running(settings: Settings, server: Server) -> Iterator[None]:
-    with ServedLibrary(settings.data, settings.roots) as library:
-        store, media = library.store, library.media
-        add_library(server, library)
-        add_store(server, store)
-        add_media(server, media)
-        with (
-            media.sweeping(),
-            add_jobs(server, store, media, LocalQueue(settings.workers)),
-            local_evaluation(server, store, library),
-        ):
-            yield
+    with ServedLibrary(settings.data, settings.roots) as library, offering(library, settings, server):
+        yield
+
+
+@contextmanager
+def offering(library: ServedLibrary, settings: Settings, server: Server) -> Iterator[None]:
+    store, media = library.store, library.media
+    add_library(server, library)
+    add_store(server, store)
+    add_media(server, media)
+    with (
+        media.sweeping(),
+        add_jobs(server, store, media, LocalQueue(settings.workers)),
+        local_evaluation(server, store, library),
+    ):
+        yield

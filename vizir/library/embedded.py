@@ -29,7 +29,7 @@ class EmbeddedLibrary(StoredLibrary):
     def __init__(self, folder: Path) -> None:
         prepare_folder(folder)
         self.folder = folder
-        store = SqliteStore(folder / DATABASE)
+        self.store = store = SqliteStore(folder / DATABASE)
         self._columns = ColumnCache(store, folder / CACHE / "columns")
         self._originals = Originals(store, folder / ORIGINALS)
         store.listeners += (self._originals.follow,)
@@ -61,6 +61,9 @@ class EmbeddedLibrary(StoredLibrary):
 
     def _original(self, id: str) -> Example | None:
         return Originals(self._store, self.folder / ORIGINALS).read(id)
+
+    def _read_original(self, id: str, offset: int, size: int) -> bytes:
+        return self._originals.read_range(id, offset, size)
 
     def _items_changed(self) -> None:
         self._columns.current()  # So that the next process finds the columns ready.

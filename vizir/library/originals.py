@@ -3,21 +3,25 @@
 import hashlib
 import os
 import secrets
+import stat
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 
-from vizir.errors import InvalidArgumentError, StoreError
+from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
 from vizir.files import PARTIAL, replacing
+from vizir.media.reading import open_without_waiting
 from vizir.paths import AnyPath, is_within
 from vizir.search.query import Example
 from vizir.store.interface import Store
-from vizir.store.records import Change, content_id, id_from
+from vizir.store.records import Change, FileRecord, content_id, id_from
 
 ORIGINALS = "vizir-originals"
 LARGEST_UPLOAD = 2**30
 UNCLAIMED_FOR = 24 * 3600  # Seconds that an upload may wait for its item.
+_HASHES_KEPT = 4096
 _REFERENCE = ".path"
 
 
@@ -27,21 +31,48 @@ class Originals:
     def __init__(self, store: Store, folder: Path, roots: Iterable[AnyPath] | None = None) -> None:
         self._store = store
         self._folder = folder
+        self._hashed: dict[tuple[int, ...], str] = {}
         spellings = os.path.abspath, os.path.realpath
         self._roots = None if roots is None else {spell(root) for root in roots for spell in spellings}
 
     def read(self, id: str) -> Example | None:
         """From any place that still holds it."""
         files = self._store.files_of([id])
-        places: list[tuple[str, int | None]] = [(file.path, file.size) for file in files]
-        with suppress(OSError):
-            places.append((os.fsdecode(self._file(id, _REFERENCE).read_bytes()), None))
-        for path, size in places:
+        for path, size in self._places(id, files):
             if content := self._content_at(path, id, size):
                 return Example(content=content, name=path)
         if content := self.uploaded(id):
             return Example(content=content, name=files[0].path if files else "")
         return None
+
+    def read_range(self, id: str, offset: int, size: int) -> bytes:
+        """Memory stays flat, and a file is hashed only once for as long as it does not change."""
+        places = [(self._real(path), known) for path, known in self._places(id, self._store.files_of([id]))]
+        for path, known in [*places, (str(self._file(id)), None)]:
+            if path and os.path.isfile(path):
+                with suppress(OSError), open_without_waiting(path) as file:
+                    if self._holds(file, id, known):
+                        return os.pread(file.fileno(), size, min(offset, os.fstat(file.fileno()).st_size))
+        raise NotFoundError(f"No file holds {id} any more: it was moved, changed or never kept.")
+
+    def _holds(self, file: FileIO, id: str, size: int | None) -> bool:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode) or size not in (None, status.st_size):
+            return False
+        # No program can set the change time back.
+        state = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if (found := self._hashed.get(state)) is None:
+            if len(self._hashed) >= _HASHES_KEPT:
+                self._hashed.clear()
+            found = self._hashed[state] = id_from(hashlib.file_digest(file, hashlib.sha256))
+        return found == id
+
+    def _places(self, id: str, files: list[FileRecord]) -> list[tuple[str, int | None]]:
+        """Paths, each with its size if that is known."""
+        places: list[tuple[str, int | None]] = [(file.path, file.size) for file in files]
+        with suppress(OSError):
+            places.append((os.fsdecode(self._file(id, _REFERENCE).read_bytes()), None))
+        return places
 
     def uploaded(self, id: str) -> bytes | None:
         with suppress(OSError):
@@ -104,16 +135,19 @@ class Originals:
             )
 
     def _content_at(self, path: str, id: str, size: int | None = None) -> bytes | None:
-        # The name is judged first, so that a path outside the roots is not even looked up.
-        if "\0" in path or not self._allows(path := os.path.normpath(path)):
-            return None
         with suppress(OSError):
-            if self._allows(real := os.path.realpath(path)) and os.path.isfile(real):
+            if (real := self._real(path)) and os.path.isfile(real):
                 found = os.path.getsize(real)
                 fits = found <= LARGEST_UPLOAD if size is None else found == size
                 if fits and content_id(content := Path(real).read_bytes()) == id:
                     return content
         return None
+
+    def _real(self, path: str) -> str | None:
+        # The name is judged first, so that a path outside the roots is not even looked up.
+        if "\0" in path or not self._allows(path := os.path.normpath(path)):
+            return None
+        return real if self._allows(real := os.path.realpath(path)) else None
 
     def _allows(self, path: str) -> bool:
         return self._roots is None or any(is_within(path, root) for root in self._roots)

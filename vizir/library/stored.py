@@ -1,11 +1,14 @@
 """A library made of a store and a scanner. The embedded library and a query peer are both one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from vizir.arrays import Array
+from vizir.columns.block import id_array, id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.errors import MediaError, NotFoundError
@@ -32,12 +35,14 @@ from vizir.search.schemes import BUILT_IN, Scheme
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.lookup import item_fields
-from vizir.store.records import LabelKind
+from vizir.store.records import LabelKind, Revision
 from vizir.thumbnails import Thumbnails
+
+_LISTINGS_KEPT = 4
 
 
 class StoredLibrary(Library):
-    """Everything but indexing and closing."""
+    """Everything but indexing, reading originals and closing."""
 
     def __init__(
         self, location: str, store: Store, scanner: Scanner, reader: ExampleReader, thumbnails: Thumbnails
@@ -48,6 +53,7 @@ class StoredLibrary(Library):
         self._reader = reader
         self._thumbnails = thumbnails
         self._engine = Engine(store, scanner, reader)
+        self._listings: tuple[Revision, Callable[[Where], Array]] | None = None
 
     def __repr__(self) -> str:
         return f"<Library {shown(self.location)}>"
@@ -111,7 +117,24 @@ class StoredLibrary(Library):
         return [Item(**fields[id]) for id in ids if id in fields]
 
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
-        return self._items(self._scanner.ids(where, slice(offset, None if limit is None else offset + limit)))
+        return self._items(id_list(self._listing(where)[offset : None if limit is None else offset + limit]))
+
+    def _count(self, where: Where) -> int:
+        return len(self) if where == Where() else len(self._listing(where))
+
+    def _sample(self, where: Where, k: int, seed: int) -> list[Item]:
+        ids = self._listing(where)
+        return self._items(id_list(ids[random.Random(seed).sample(range(len(ids)), min(k, len(ids)))]))
+
+    def _listing(self, where: Where) -> Array:
+        """The ids that pass a filter, in order. They are kept until the next write, for further pages."""
+        revision, listings = self._store.revision(), self._listings
+        if listings is None or listings[0] != revision:
+            listings = self._listings = revision, lru_cache(_LISTINGS_KEPT)(self._all_ids)
+        return listings[1](where)
+
+    def _all_ids(self, where: Where) -> Array:
+        return id_array(self._scanner.ids(where, slice(None)))
 
     def _descriptions(self, id: str) -> list[Description]:
         items, known = self._store.items([id], payloads=True), self._store.descriptors()

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from vizir.arrays import Array
+
 if TYPE_CHECKING:
     from vizir.media.still import Still
 
@@ -22,5 +24,11 @@ def thumbnail(still: "Still") -> bytes:
         # So slight a reduction needs no area averaging, which is several times slower.
         size = max(1, round(width * ratio)), max(1, round(height * ratio))
         rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
+    return jpeg_of(rgb, _QUALITY)
+
+
+def jpeg_of(rgb: Array, quality: int) -> bytes:
+    import cv2
+
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes()
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -65,31 +65,24 @@ def service(
 
 
 def serve(
-    grpc: Annotated[str, typer.Option(metavar="H:P", help="Where to serve gRPC.")] = _USUAL_ADDRESSES[
-        "query"
-    ],
+    http: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve the page and API.")] = None,
+    grpc: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve gRPC.")] = None,
     library: LibraryOption = None,
     roots: RootsOption = None,
     metrics: MetricsOption = None,
 ) -> None:
-    """Serve a library to other programs.
+    """Serve a library to browsers and other programs.
 
-    Listening beyond loopback needs VIZIR_TOKEN. For TLS, set VIZIR_TLS_CERT and VIZIR_TLS_KEY.
+    With no address given, the page is on 127.0.0.1:8000, or the next free port. Listening beyond loopback
+    needs VIZIR_TOKEN. For TLS, set VIZIR_TLS_CERT and VIZIR_TLS_KEY.
     """
-    from vizir.library.opening import default_folder
-    from vizir.paths import resolved
-    from vizir_services.running import run
+    from vizir_gateway.doors import Doors, serve_until_stopped
     from vizir_services.settings import Settings
 
-    if library and "://" in library:
+    if grpc and library and "://" in library:
         raise typer.BadParameter(f"--grpc serves a folder, and the library is {library}.")
-    settings = Settings.from_environment(
-        listen=grpc,
-        data=Path(resolved(library or default_folder())),
-        roots=tuple(roots) if roots else None,
-        metrics=metrics,
-    )
-    run("embedded", settings)
+    settings = Settings.from_environment(roots=tuple(roots) if roots else None, metrics=metrics)
+    serve_until_stopped(library, Doors(http=http, grpc=grpc), settings)
 
 
 def health(

@@ -12,6 +12,11 @@ from vizir.store.interface import Store
 SERVED_ROOTS = "served-roots.json"
 
 
+def own_roots(store: Store, folder: Path) -> list[str]:
+    """The store's roots, for as long as no caller could have written any."""
+    return first_served_roots(store, folder) if (folder / SERVED_ROOTS).exists() else store.roots()
+
+
 def first_served_roots(store: Store, folder: Path) -> list[str]:
     """The store's roots when it was first served. Callers write to the store, so they are kept beside it."""
     file = folder / SERVED_ROOTS

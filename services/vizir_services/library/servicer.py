@@ -5,7 +5,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 
 from vizir.errors import InvalidArgumentError, StoreError
-from vizir.library.interface import Library
+from vizir.items import Item
+from vizir.library.interface import PIECE, Library
 from vizir.library.references import Reference
 from vizir.search.query import Query, check_batch
 from vizir.search.schemes import Scheme
@@ -61,11 +62,17 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
         if limit > most and request.offset >= 0:
             beyond = self._library.items(where, min(request.offset, wire.EVERYTHING) + most, 1)
             limits.check_count(most + len(beyond), most)
-        for batch in batches(self._library.items(where, request.offset, min(limit, most))):
-            page = pb.ItemPage()
-            for item in batch:
-                wire.write_item(item, page.items.add())
-            yield from pages(page)
+        yield from _item_pages(self._library.items(where, request.offset, min(limit, most)))
+
+    def CountWhere(self, request: common.Where, context: object) -> pb.ItemCount:
+        return pb.ItemCount(items=self._library.count(from_message(request, Where)))
+
+    def Sample(self, request: pb.SampleRequest, context: object) -> Iterator[pb.ItemPage]:
+        where = from_message(request.where, Where)
+        if request.k > limits.MOST_HITS:
+            limits.check_count(self._library.count(where), limits.MOST_HITS)
+        seed = request.seed if request.HasField("seed") else None
+        yield from _item_pages(self._library.sample(request.k, where, seed))
 
     def Resolve(self, requests: Iterable[pb.References], context: object) -> Iterator[common.Ids]:
         for ids in batches(self._library.ids(_references(bounded(requests))), _IDS_A_PAGE):
@@ -79,6 +86,11 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
 
     def GetThumbnail(self, request: pb.Reference, context: object) -> pb.ItemThumbnail:
         return pb.ItemThumbnail(jpeg=self._library.thumbnail(_reference(request)))
+
+    def ReadOriginal(self, request: pb.OriginalRange, context: object) -> pb.OriginalPiece:
+        stop = request.offset + min(request.size, PIECE)
+        read = self._library.read_original(_reference(request.item), request.offset, stop)
+        return pb.OriginalPiece(data=b"".join(read))
 
     def AddDescriptions(self, requests: Iterable[pb.DescriptionBatch], context: object) -> common.Empty:
         names, columns = rows.columns_from(bounded(requests))
@@ -152,6 +164,14 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
         queries = wire.queries_from(bounded(requests))
         limits.check_results(self._library, check_batch(queries), most_results)
         return queries
+
+
+def _item_pages(items: list[Item]) -> Iterator[pb.ItemPage]:
+    for batch in batches(items):
+        page = pb.ItemPage()
+        for item in batch:
+            wire.write_item(item, page.items.add())
+        yield from pages(page)
 
 
 def _reference(message: pb.Reference) -> Reference:

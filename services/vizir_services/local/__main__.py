@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vizir.errors import InvalidArgumentError, VizirError
 from vizir_services.local.mesh import Mesh
-from vizir_services.running import until_stopped
+from vizir_services.stopping import until_stopped
 
 
 def main() -> None:

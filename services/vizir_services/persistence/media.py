@@ -29,6 +29,9 @@ class Media(ThumbnailFolder):
     def original(self, id: str) -> Example | None:
         return self._originals.read(id)
 
+    def read_range(self, id: str, offset: int, size: int) -> bytes:
+        return self._originals.read_range(id, offset, size)
+
     def content(self, id: str) -> bytes | None:
         """Like `original`, but an upload costs no lookup in the store."""
         if content := self._originals.uploaded(id):

@@ -13,7 +13,7 @@ from vizir.store.records import ItemId, id_from
 from vizir_services.persistence.media import Media
 from vizir_services.persistence.remote_media import CHUNK
 from vizir_services.v1.common_pb2 import Empty, Ids
-from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, StoredThumbnail
+from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, MediaRange, StoredThumbnail
 from vizir_services.v1.media_pb2_grpc import MediaServiceServicer, add_MediaServiceServicer_to_server
 
 if TYPE_CHECKING:
@@ -41,6 +41,10 @@ class MediaServicer(MediaServiceServicer):
             yield MediaChunk(data=content[:CHUNK], name=name)
             for start in range(CHUNK, len(content), CHUNK):
                 yield MediaChunk(data=content[start : start + CHUNK])
+
+    def ReadRange(self, request: MediaRange, context: grpc.ServicerContext) -> MediaChunk:
+        size = min(request.size, CHUNK)
+        return MediaChunk(data=self._media.read_range(_checked(request.id), request.offset, size))
 
     def GetThumbnail(self, request: MediaId, context: grpc.ServicerContext) -> StoredThumbnail:
         return StoredThumbnail(id=request.id, jpeg=self._media.get(_checked(request.id)) or b"")

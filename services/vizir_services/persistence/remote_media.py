@@ -14,7 +14,7 @@ from vizir.paths import AnyPath
 from vizir.search.query import Example
 from vizir.store.records import content_id
 from vizir_services.persistence.retrying import PATIENCE, retried
-from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, StoredThumbnail
+from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, MediaRange, StoredThumbnail
 from vizir_services.v1.media_pb2_grpc import MediaServiceStub
 
 CHUNK = 2**20
@@ -56,6 +56,10 @@ class RemoteMedia:
         if not chunks:
             return None
         return Example(content=b"".join(chunk.data for chunk in chunks), name=os.fsdecode(chunks[0].name))
+
+    def read_range(self, id: str, offset: int, size: int) -> bytes:
+        request = MediaRange(id=id, offset=offset, size=size)
+        return retried(lambda: self._stub.ReadRange(request, timeout=_DEADLINE), self._patience).data
 
     def get(self, id: str) -> bytes | None:
         return retried(lambda: self._stub.GetThumbnail(MediaId(id=id)), self._patience).jpeg or None

@@ -20,6 +20,7 @@ class MeshLibrary(StoredLibrary):
         self, store: Store, scanner: Scanner, media: RemoteMedia, describer: RemoteDescriber
     ) -> None:
         super().__init__("mesh", store, scanner, ExampleReader(store, media.original, describer), media)
+        self._media = media
 
     def close(self) -> None:
         pass
@@ -32,3 +33,6 @@ class MeshLibrary(StoredLibrary):
         cancel: threading.Event | None,
     ) -> IndexReport:
         raise InvalidArgumentError("A peer reads no files. Index through JobService.")
+
+    def _read_original(self, id: str, offset: int, size: int) -> bytes:
+        return self._media.read_range(id, offset, size)

@@ -60,6 +60,16 @@ class LibraryServiceStub:
                 request_serializer=vizir_dot_v1_dot_library__pb2.BrowseRequest.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_library__pb2.ItemPage.FromString,
                 _registered_method=True)
+        self.CountWhere = channel.unary_unary(
+                '/vizir.v1.LibraryService/CountWhere',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Where.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.ItemCount.FromString,
+                _registered_method=True)
+        self.Sample = channel.unary_stream(
+                '/vizir.v1.LibraryService/Sample',
+                request_serializer=vizir_dot_v1_dot_library__pb2.SampleRequest.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.ItemPage.FromString,
+                _registered_method=True)
         self.Resolve = channel.stream_stream(
                 '/vizir.v1.LibraryService/Resolve',
                 request_serializer=vizir_dot_v1_dot_library__pb2.References.SerializeToString,
@@ -79,6 +89,11 @@ class LibraryServiceStub:
                 '/vizir.v1.LibraryService/GetThumbnail',
                 request_serializer=vizir_dot_v1_dot_library__pb2.Reference.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_library__pb2.ItemThumbnail.FromString,
+                _registered_method=True)
+        self.ReadOriginal = channel.unary_unary(
+                '/vizir.v1.LibraryService/ReadOriginal',
+                request_serializer=vizir_dot_v1_dot_library__pb2.OriginalRange.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.OriginalPiece.FromString,
                 _registered_method=True)
         self.AddDescriptions = channel.stream_unary(
                 '/vizir.v1.LibraryService/AddDescriptions',
@@ -181,6 +196,19 @@ class LibraryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CountWhere(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Sample(self, request, context):
+        """Different items at random, up to 2,000,000.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Resolve(self, request_iterator, context):
         """The ids that references stand for, each once.
         """
@@ -203,6 +231,13 @@ class LibraryServiceServicer:
 
     def GetThumbnail(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadOriginal(self, request, context):
+        """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -319,6 +354,16 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     request_deserializer=vizir_dot_v1_dot_library__pb2.BrowseRequest.FromString,
                     response_serializer=vizir_dot_v1_dot_library__pb2.ItemPage.SerializeToString,
             ),
+            'CountWhere': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountWhere,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Where.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.ItemCount.SerializeToString,
+            ),
+            'Sample': grpc.unary_stream_rpc_method_handler(
+                    servicer.Sample,
+                    request_deserializer=vizir_dot_v1_dot_library__pb2.SampleRequest.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.ItemPage.SerializeToString,
+            ),
             'Resolve': grpc.stream_stream_rpc_method_handler(
                     servicer.Resolve,
                     request_deserializer=vizir_dot_v1_dot_library__pb2.References.FromString,
@@ -338,6 +383,11 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     servicer.GetThumbnail,
                     request_deserializer=vizir_dot_v1_dot_library__pb2.Reference.FromString,
                     response_serializer=vizir_dot_v1_dot_library__pb2.ItemThumbnail.SerializeToString,
+            ),
+            'ReadOriginal': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadOriginal,
+                    request_deserializer=vizir_dot_v1_dot_library__pb2.OriginalRange.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.OriginalPiece.SerializeToString,
             ),
             'AddDescriptions': grpc.stream_unary_rpc_method_handler(
                     servicer.AddDescriptions,
@@ -546,6 +596,60 @@ class LibraryService:
             _registered_method=True)
 
     @staticmethod
+    def CountWhere(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.LibraryService/CountWhere',
+            vizir_dot_v1_dot_common__pb2.Where.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.ItemCount.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Sample(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.LibraryService/Sample',
+            vizir_dot_v1_dot_library__pb2.SampleRequest.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.ItemPage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Resolve(request_iterator,
             target,
             options=(),
@@ -643,6 +747,33 @@ class LibraryService:
             '/vizir.v1.LibraryService/GetThumbnail',
             vizir_dot_v1_dot_library__pb2.Reference.SerializeToString,
             vizir_dot_v1_dot_library__pb2.ItemThumbnail.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadOriginal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.LibraryService/ReadOriginal',
+            vizir_dot_v1_dot_library__pb2.OriginalRange.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.OriginalPiece.FromString,
             options,
             channel_credentials,
             insecure,

@@ -53,12 +53,17 @@ class LibraryServiceStub:
     CountItems: _grpc.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]
     Browse: _grpc.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
+    CountWhere: _grpc.UnaryUnaryMultiCallable[_common_pb2.Where, _library_pb2.ItemCount]
+    Sample: _grpc.UnaryStreamMultiCallable[_library_pb2.SampleRequest, _library_pb2.ItemPage]
+    """Different items at random, up to 2,000,000."""
     Resolve: _grpc.StreamStreamMultiCallable[_library_pb2.References, _common_pb2.Ids]
     """The ids that references stand for, each once."""
     GetItem: _grpc.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.Item]
     """The reference must stand for one item, here and in the next two calls."""
     GetDescriptions: _grpc.UnaryStreamMultiCallable[_library_pb2.Reference, _library_pb2.ItemDescription]
     GetThumbnail: _grpc.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.ItemThumbnail]
+    ReadOriginal: _grpc.UnaryUnaryMultiCallable[_library_pb2.OriginalRange, _library_pb2.OriginalPiece]
+    """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed."""
     AddDescriptions: _grpc.StreamUnaryMultiCallable[_library_pb2.DescriptionBatch, _common_pb2.Empty]
     """Adds rows that were computed elsewhere. All are checked before any is written.
     A name that was added before keeps its item, which gains or renews these descriptors.
@@ -101,12 +106,17 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     CountItems: _aio.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]  # type: ignore[assignment]
     Browse: _aio.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]  # type: ignore[assignment]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
+    CountWhere: _aio.UnaryUnaryMultiCallable[_common_pb2.Where, _library_pb2.ItemCount]  # type: ignore[assignment]
+    Sample: _aio.UnaryStreamMultiCallable[_library_pb2.SampleRequest, _library_pb2.ItemPage]  # type: ignore[assignment]
+    """Different items at random, up to 2,000,000."""
     Resolve: _aio.StreamStreamMultiCallable[_library_pb2.References, _common_pb2.Ids]  # type: ignore[assignment]
     """The ids that references stand for, each once."""
     GetItem: _aio.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.Item]  # type: ignore[assignment]
     """The reference must stand for one item, here and in the next two calls."""
     GetDescriptions: _aio.UnaryStreamMultiCallable[_library_pb2.Reference, _library_pb2.ItemDescription]  # type: ignore[assignment]
     GetThumbnail: _aio.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.ItemThumbnail]  # type: ignore[assignment]
+    ReadOriginal: _aio.UnaryUnaryMultiCallable[_library_pb2.OriginalRange, _library_pb2.OriginalPiece]  # type: ignore[assignment]
+    """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed."""
     AddDescriptions: _aio.StreamUnaryMultiCallable[_library_pb2.DescriptionBatch, _common_pb2.Empty]  # type: ignore[assignment]
     """Adds rows that were computed elsewhere. All are checked before any is written.
     A name that was added before keeps its item, which gains or renews these descriptors.
@@ -178,6 +188,21 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
 
     @_abc_1.abstractmethod
+    def CountWhere(
+        self,
+        request: _common_pb2.Where,
+        context: _ServicerContext,
+    ) -> _typing.Union[_library_pb2.ItemCount, _abc.Awaitable[_library_pb2.ItemCount]]: ...
+
+    @_abc_1.abstractmethod
+    def Sample(
+        self,
+        request: _library_pb2.SampleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_library_pb2.ItemPage], _abc.AsyncIterator[_library_pb2.ItemPage]]:
+        """Different items at random, up to 2,000,000."""
+
+    @_abc_1.abstractmethod
     def Resolve(
         self,
         request_iterator: _MaybeAsyncIterator[_library_pb2.References],
@@ -206,6 +231,14 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.Reference,
         context: _ServicerContext,
     ) -> _typing.Union[_library_pb2.ItemThumbnail, _abc.Awaitable[_library_pb2.ItemThumbnail]]: ...
+
+    @_abc_1.abstractmethod
+    def ReadOriginal(
+        self,
+        request: _library_pb2.OriginalRange,
+        context: _ServicerContext,
+    ) -> _typing.Union[_library_pb2.OriginalPiece, _abc.Awaitable[_library_pb2.OriginalPiece]]:
+        """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed."""
 
     @_abc_1.abstractmethod
     def AddDescriptions(

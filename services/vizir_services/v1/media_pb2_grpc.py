@@ -50,6 +50,11 @@ class MediaServiceStub:
                 request_serializer=vizir_dot_v1_dot_media__pb2.MediaId.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_media__pb2.MediaChunk.FromString,
                 _registered_method=True)
+        self.ReadRange = channel.unary_unary(
+                '/vizir.v1.MediaService/ReadRange',
+                request_serializer=vizir_dot_v1_dot_media__pb2.MediaRange.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_media__pb2.MediaChunk.FromString,
+                _registered_method=True)
         self.GetThumbnail = channel.unary_unary(
                 '/vizir.v1.MediaService/GetThumbnail',
                 request_serializer=vizir_dot_v1_dot_media__pb2.MediaId.SerializeToString,
@@ -92,6 +97,13 @@ class MediaServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadRange(self, request, context):
+        """Up to 1 MiB of the content. NOT_FOUND if it is not to be had.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetThumbnail(self, request, context):
         """`jpeg` is empty if none is kept. LibraryService makes those that are absent.
         """
@@ -127,6 +139,11 @@ def add_MediaServiceServicer_to_server(servicer, server):
             'Download': grpc.unary_stream_rpc_method_handler(
                     servicer.Download,
                     request_deserializer=vizir_dot_v1_dot_media__pb2.MediaId.FromString,
+                    response_serializer=vizir_dot_v1_dot_media__pb2.MediaChunk.SerializeToString,
+            ),
+            'ReadRange': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadRange,
+                    request_deserializer=vizir_dot_v1_dot_media__pb2.MediaRange.FromString,
                     response_serializer=vizir_dot_v1_dot_media__pb2.MediaChunk.SerializeToString,
             ),
             'GetThumbnail': grpc.unary_unary_rpc_method_handler(
@@ -225,6 +242,33 @@ class MediaService:
             target,
             '/vizir.v1.MediaService/Download',
             vizir_dot_v1_dot_media__pb2.MediaId.SerializeToString,
+            vizir_dot_v1_dot_media__pb2.MediaChunk.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadRange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.MediaService/ReadRange',
+            vizir_dot_v1_dot_media__pb2.MediaRange.SerializeToString,
             vizir_dot_v1_dot_media__pb2.MediaChunk.FromString,
             options,
             channel_credentials,

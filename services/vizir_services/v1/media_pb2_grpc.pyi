@@ -40,6 +40,8 @@ class MediaServiceStub:
     """
     Download: _grpc.UnaryStreamMultiCallable[_media_pb2.MediaId, _media_pb2.MediaChunk]
     """The stream is empty if the content is not to be had."""
+    ReadRange: _grpc.UnaryUnaryMultiCallable[_media_pb2.MediaRange, _media_pb2.MediaChunk]
+    """Up to 1 MiB of the content. NOT_FOUND if it is not to be had."""
     GetThumbnail: _grpc.UnaryUnaryMultiCallable[_media_pb2.MediaId, _media_pb2.StoredThumbnail]
     """`jpeg` is empty if none is kept. LibraryService makes those that are absent."""
     PutThumbnail: _grpc.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnail, _common_pb2.Empty]
@@ -56,6 +58,8 @@ class MediaServiceAsyncStub(MediaServiceStub):
     """
     Download: _aio.UnaryStreamMultiCallable[_media_pb2.MediaId, _media_pb2.MediaChunk]  # type: ignore[assignment]
     """The stream is empty if the content is not to be had."""
+    ReadRange: _aio.UnaryUnaryMultiCallable[_media_pb2.MediaRange, _media_pb2.MediaChunk]  # type: ignore[assignment]
+    """Up to 1 MiB of the content. NOT_FOUND if it is not to be had."""
     GetThumbnail: _aio.UnaryUnaryMultiCallable[_media_pb2.MediaId, _media_pb2.StoredThumbnail]  # type: ignore[assignment]
     """`jpeg` is empty if none is kept. LibraryService makes those that are absent."""
     PutThumbnail: _aio.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnail, _common_pb2.Empty]  # type: ignore[assignment]
@@ -87,6 +91,14 @@ class MediaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_media_pb2.MediaChunk], _abc.AsyncIterator[_media_pb2.MediaChunk]]:
         """The stream is empty if the content is not to be had."""
+
+    @_abc_1.abstractmethod
+    def ReadRange(
+        self,
+        request: _media_pb2.MediaRange,
+        context: _ServicerContext,
+    ) -> _typing.Union[_media_pb2.MediaChunk, _abc.Awaitable[_media_pb2.MediaChunk]]:
+        """Up to 1 MiB of the content. NOT_FOUND if it is not to be had."""
 
     @_abc_1.abstractmethod
     def GetThumbnail(

@@ -1,0 +1,117 @@
+"""`vizir serve`: any doors to one library, in one process."""
+
+import asyncio
+import socket
+import threading
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import vizir
+from vizir.library.interface import Library
+from vizir.library.opening import default_folder
+from vizir.paths import resolved
+from vizir_gateway.cli.output import warn
+from vizir_gateway.listening import address_of, listen, listen_as_usual
+from vizir_gateway.warming import warm
+from vizir_services.settings import Settings, is_loopback
+from vizir_services.stopping import STOP_SECONDS, until_stopped
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doors:
+    """Addresses. With none, HTTP is served at the usual one."""
+
+    http: str | None = None
+    grpc: str | None = None
+
+
+def serve_until_stopped(location: str | None, doors: Doors, settings: Settings) -> None:
+    with until_stopped(patience=STOP_SECONDS), ExitStack() as stack:
+        # Sockets come first, so that a busy port is told at once.
+        http = None
+        if doors.http:
+            settings.check_bind(doors.http)
+        if doors.http or doors == Doors():
+            http = stack.enter_context(listen(doors.http) if doors.http else listen_as_usual())
+        library = stack.enter_context(_opened(location, doors.grpc, settings))
+        warm(library)
+        if http:
+            stack.enter_context(_http_door(library, http, settings))
+            print(f"The page is at {page_address(http, settings)}", flush=True)
+            if settings.token:
+                warn("The first time, add ?token= and the value of VIZIR_TOKEN.")
+        while True:
+            time.sleep(1)
+
+
+def page_address(listener: socket.socket, settings: Settings) -> str:
+    return f"{'https' if settings.tls_cert else 'http'}://{address_of(listener)}/"
+
+
+@contextmanager
+def _opened(location: str | None, grpc: str | None, settings: Settings) -> Iterator[Library]:
+    if not grpc:
+        with vizir.open(location) as library, _metrics(settings):
+            yield library
+        return
+
+    from vizir_services.embedded import ServedLibrary, offering
+    from vizir_services.logs import log_as_json
+    from vizir_services.running import hosting, log
+
+    log_as_json("embedded")
+    settings = replace(settings, listen=grpc, data=Path(resolved(location or default_folder())))
+    settings.check_bind(grpc)
+    with (
+        ServedLibrary(settings.data, settings.roots) as served,
+        hosting(partial(offering, served), settings) as server,
+    ):
+        print(f"gRPC is at {'grpcs' if settings.tls_cert else 'grpc'}://{server.address}", flush=True)
+        with suppress(KeyboardInterrupt):
+            yield served
+    log.info("Stopped")
+
+
+@contextmanager
+def _metrics(settings: Settings) -> Iterator[None]:
+    with ExitStack() as stack:
+        if settings.metrics:
+            from vizir_services.metrics import serving_metrics
+
+            print(f"Metrics are at http://{stack.enter_context(serving_metrics(settings))}/", flush=True)
+        yield
+
+
+@contextmanager
+def _http_door(library: Library, listener: socket.socket, settings: Settings) -> Iterator[None]:
+    from vizir_gateway.http.app import application
+    from vizir_gateway.http.gateway import Gateway
+    from vizir_gateway.http.roots import Roots
+    from vizir_gateway.http.server import http_server
+
+    if not settings.tls_cert and not is_loopback(listener.getsockname()[0]):
+        warn("Without TLS, the token and the pictures cross the network unencrypted.")
+    gateway = Gateway(library, Roots(library, settings.roots))
+    server = http_server(application(gateway), settings)
+    try:
+        with _in_background(server.serve([listener]), partial(setattr, server, "should_exit", True)):
+            yield
+    finally:
+        gateway.jobs.close()
+
+
+@contextmanager
+def _in_background(work: Coroutine[Any, Any, None], stop: Callable[[], None]) -> Iterator[None]:
+    """On an event loop of its own, which leaves signals to the main thread."""
+    thread = threading.Thread(target=asyncio.run, args=[work], name="door", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop()
+        thread.join()

@@ -1,0 +1,7 @@
+"""The endpoints. Each only translates to a call on the library."""
+
+from vizir_gateway.http.api import browsing, indexing, managing, pictures, searching
+
+ENDPOINTS = [
+    endpoint for module in (searching, browsing, pictures, indexing, managing) for endpoint in module.api
+]

@@ -1,0 +1,119 @@
+"""Thumbnails, previews, originals and uploads. An id is a hash of the content, so none of them goes stale."""
+
+import os
+import threading
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from msgspec import Struct
+from starlette.datastructures import Headers
+from starlette.responses import Response, StreamingResponse
+
+from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.paths import shown
+from vizir.store.records import ItemId
+from vizir_gateway.http.endpoints import Endpoints
+from vizir_gateway.http.gateway import Gateway
+from vizir_gateway.http.keys import key
+from vizir_gateway.http.ranges import requested_range
+from vizir_gateway.http.replies import error_reply
+
+if TYPE_CHECKING:
+    from vizir.media.still import Still
+
+api = Endpoints()
+
+PREVIEW_SIZE = 1600
+_BINARY = "application/octet-stream"
+# By the format that decoding found, never by the file's name. None of these can run a script.
+_MEDIA_TYPES = {name: f"image/{name.lower()}" for name in ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")}
+_DECODING = threading.Semaphore(2)  # One picture may take hundreds of megabytes.
+
+
+class Upload(Struct):
+    upload: ItemId
+    width: int
+    height: int
+
+
+@api("GET", "/items/{id}/thumbnail", "image/jpeg")
+def thumbnail(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
+    """At most 256 pixels on its long side."""
+    if _is_cached(id, headers):
+        return Response(None, 304, _lasting(id))
+    if (jpeg := gateway.library.thumbnail(key(id))) is None:
+        raise NotFoundError(f"{id} has no thumbnail, and no file to make one from.")
+    return Response(jpeg, 200, _lasting(id), "image/jpeg")
+
+
+@api("GET", "/items/{id}/preview", "image/jpeg")
+def preview(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
+    """Upright, in sRGB, and at most 1600 pixels on its long side."""
+    if _is_cached(id, headers):
+        return Response(None, 304, _lasting(id))
+    item = gateway.library.item(key(id))
+    with _DECODING:
+        return _preview(id, _still(b"".join(gateway.library.read_original(item)), item.path))
+
+
+@api("GET", "/items/{id}/file", "*/*")
+def original(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
+    """The original, or one byte range of it."""
+    item, lasting = gateway.library.item(key(id)), _lasting(id)
+    if _is_cached(id, headers):
+        return Response(None, 304, lasting)
+    is_same = headers.get("if-range", lasting["etag"]) == lasting["etag"]
+    part = requested_range(headers.get("range", ""), item.size) if is_same else None
+    if part is not None and not part:
+        error = InvalidArgumentError(f"The file has {item.size:,} bytes, and none in that range.")
+        return error_reply(error, 416, {"content-range": f"bytes */{item.size}"})
+    span = part or range(item.size)
+    pieces = gateway.library.read_original(item, span.start, span.stop)
+    media_type = _MEDIA_TYPES.get(item.format, _BINARY)
+    name = quote(shown(os.path.basename(item.path)), safe="")
+    disposition = "attachment" if media_type == _BINARY else "inline"
+    sent = lasting | {
+        "accept-ranges": "bytes",
+        "content-length": str(len(span)),
+        "content-disposition": f"{disposition}; filename*=UTF-8''{name}",
+    }
+    if part:
+        sent["content-range"] = f"bytes {part.start}-{part.stop - 1}/{item.size}"
+    return StreamingResponse(pieces, 206 if part else 200, sent, media_type)
+
+
+@api("POST", "/uploads")
+def upload(gateway: Gateway, body: bytes) -> Upload:
+    """Keep a picture for a while, to use as an example. It does not join the library."""
+    still = _still(body)
+    return Upload(gateway.uploads.add(body), still.width, still.height)
+
+
+@api("GET", "/uploads/{id}/preview", "image/jpeg")
+def upload_preview(gateway: Gateway, id: ItemId) -> Response:
+    """Like an item's preview."""
+    content = gateway.uploads.get(id)
+    with _DECODING:
+        return _preview(id, _still(content))
+
+
+def _still(content: bytes, name: str = "") -> "Still":
+    from vizir.media.still import open_still
+    from vizir.sources import naming_errors
+
+    with naming_errors(name or "The upload"):
+        return open_still(content, name=name)
+
+
+def _preview(id: str, still: "Still") -> Response:
+    from vizir.media.thumbnail import jpeg_of
+
+    return Response(jpeg_of(still.at(PREVIEW_SIZE).rgb, 90), 200, _lasting(id), "image/jpeg")
+
+
+def _lasting(id: str) -> dict[str, str]:
+    return {"etag": f'"{id}"', "cache-control": "private, max-age=31536000, immutable"}
+
+
+def _is_cached(id: str, headers: Headers) -> bool:
+    return f'"{id}"' in headers.get("if-none-match", "")

@@ -1,0 +1,16 @@
+"""What the endpoints of one server share."""
+
+from vizir.library.interface import Library
+from vizir_gateway.http.bodies import Bodies
+from vizir_gateway.http.jobs import Jobs
+from vizir_gateway.http.roots import Roots
+from vizir_gateway.http.uploads import Uploads
+
+
+class Gateway:
+    def __init__(self, library: Library, roots: Roots) -> None:
+        self.library = library
+        self.roots = roots
+        self.bodies = Bodies()
+        self.uploads = Uploads()
+        self.jobs = Jobs(library)

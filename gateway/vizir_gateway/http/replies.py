@@ -1,0 +1,48 @@
+"""Values and errors as HTTP responses."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+from starlette.responses import Response
+
+from vizir import errors
+from vizir.serial import to_json
+
+_STATUS: dict[type, int] = {
+    errors.InvalidArgumentError: 400,
+    errors.PermissionDeniedError: 403,
+    errors.NotFoundError: 404,
+    errors.MediaError: 422,
+    errors.NotApplicableError: 422,
+    errors.UnavailableError: 503,
+    errors.VizirError: 500,
+}
+
+
+class Failure(Struct):
+    type: str
+    message: str
+
+
+class ErrorReply(Struct):
+    error: Failure
+
+
+class TooLargeError(errors.InvalidArgumentError):
+    """A body over its limit."""
+
+
+def json_reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(
+        to_json(value), status, {"cache-control": "no-store", **(headers or {})}, "application/json"
+    )
+
+
+def error_reply(
+    error: errors.VizirError, status: int | None = None, headers: Mapping[str, str] | None = None
+) -> Response:
+    kind = next(kind for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
+    if status is None:
+        usual = next(_STATUS[base] for base in kind.__mro__ if base in _STATUS)
+        status = 413 if isinstance(error, TooLargeError) else usual
+    return json_reply(ErrorReply(Failure(kind.__name__, str(error))), status, headers)
