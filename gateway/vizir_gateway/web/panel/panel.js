@@ -9,9 +9,9 @@ import { Thumbnails } from "./thumbnails.js";
 
 const FIRST_AXES = ["color-structure", "edge-histogram"];
 const MODES = { move: "Move", include: "Include", exclude: "Exclude" };
-const ROLES = { like: "Like", unlike: "Unlike", neutral: "Neutral" };
+const ROLES = { like: "Positive", unlike: "Negative", neutral: "Neutral" };
 const COLORS = ["bg", "surface", "text", "muted", "line", "accent", "positive", "negative"];
-const KEYS = "Arrows pan, + and − zoom, N and P step through the hits, Enter opens one. Space sets a rectangle's corners.";
+const KEYS = "Arrows pan, + and − zoom, Space sets a rectangle's corners. J and K step through hits, and P, N and O mark one.";
 
 class Panel extends HTMLElement {
   camera = new Camera();
@@ -38,7 +38,7 @@ class Panel extends HTMLElement {
   #selects = ["Across", "Depth"].map((name) => element("select", { "aria-label": name, onchange: () => this.#fit() }));
   #modes = Object.entries(MODES).map(([value, name]) => button(name, () => this.#setMode(value), { value, class: value }));
   #roles = Object.entries(ROLES).map(([value, name]) => button(name, () => this.#mark(value), { value, class: value }));
-  #actions = element("div", { class: "bar", hidden: true }, group("Mark", ...this.#roles), button("Open", () => this.#pick()));
+  #actions = element("div", { class: "bar", hidden: true }, group("Mark", ...this.#roles), button("Find similar", () => this.#pick()));
   #caption = element("p", { class: "hint", "aria-live": "polite" });
   #editor = new ConditionEditor({
     onchange: this.#redraw,
@@ -210,7 +210,7 @@ class Panel extends HTMLElement {
   }
 
   #mark(role) {
-    announce(this, "mark", { id: this.#selected.id, role });
+    if (this.#selected) announce(this, "mark", { id: this.#selected.id, role });
   }
 
   #step(by) {
@@ -234,7 +234,8 @@ class Panel extends HTMLElement {
     const arrow = ARROWS[event.key];
     const action = {
       "+": () => this.#zoom(1.25), "=": () => this.#zoom(1.25), "-": () => this.#zoom(0.8),
-      n: () => this.#step(1), p: () => this.#step(-1), enter: () => this.#pick(), " ": () => this.#corner(),
+      p: () => this.#mark("like"), n: () => this.#mark("unlike"), o: () => this.#mark("neutral"),
+      j: () => this.#step(1), k: () => this.#step(-1), enter: () => this.#pick(), " ": () => this.#corner(),
       escape: this.#draft && (() => this.#setDraft(null)),
     }[event.key.toLowerCase()];
     if (!arrow && !action) return;

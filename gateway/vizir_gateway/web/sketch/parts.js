@@ -1,7 +1,7 @@
 // Renders the layers as the pictures that the descriptors see. docs/web.md has the measurements behind the choices.
 import { HEIGHT, WIDTH, blank, flatten } from "./drawing.js";
 
-export const FEEDS = { color: ["color-layout"], line: ["edge-histogram"] };
+export const FEEDS = { color: ["color-layout", "dominant-color"], line: ["edge-histogram"] };
 const SOLID = 128;
 const LINE_BLUR = 3;
 

@@ -11,13 +11,13 @@ const PALETTE = {
   Red: "#bf2e2a", Pink: "#dc7fa6", Purple: "#6c4590", Sand: "#cdb58c", Brown: "#745033", White: "#f5f5f2", Grey: "#8a8c8e", Black: "#161616",
 };
 const INK = "#111111";
-const LARGEST = { color: 140, line: 12, eraser: 140 };
+const LARGEST = { color: 140, line: 16, eraser: 140 };
 const KEYS = "Arrows move the cursor. Space puts the tool down and lifts it. Enter searches.";
 
 class Sketch extends HTMLElement {
   #available = null;
   #tool = TOOLS.brush;
-  #sizes = { color: 56, line: 4, eraser: 40 };
+  #sizes = { color: 56, line: 6, eraser: 40 };
   #cursor = [WIDTH / 2, HEIGHT / 2];
   #gesture = null;
   #drawing = new Drawing(() => this.#refresh());

@@ -42,12 +42,6 @@ export function attach(host, stylesheet, ...children) {
   const sheets = [new URL("controls.css", import.meta.url), stylesheet];
   const root = host.attachShadow({ mode: "open" });
   root.append(...sheets.map((href) => element("link", { rel: "stylesheet", href })), ...children);
-  // The page sees only the host as the target, so it would take typing for its own shortcuts.
-  root.addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || (event.key !== "Escape" && event.target.matches("textarea, select, input"))) {
-      event.stopPropagation();
-    }
-  });
 }
 
 export function announce(host, type, detail) {
