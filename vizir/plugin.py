@@ -9,6 +9,7 @@ from vizir.kernels.vectors import Vector, register_bytes, shuffler, vector, vect
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
 from vizir.measures.quantisation import PredicateMeasure
+from vizir.measures.sketch import Sketch
 from vizir.media.picture import Frame, Picture
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "NotApplicableError",
     "Picture",
     "PredicateMeasure",
+    "Sketch",
     "Vector",
     "intrinsic",
     "kernel",

@@ -5,7 +5,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, shuffler, vector, vector_at
+from vizir.plugin import (
+    Array,
+    Descriptor,
+    Kernel,
+    Measure,
+    Picture,
+    Sketch,
+    kernel,
+    shuffler,
+    vector,
+    vector_at,
+)
 
 Coefficients = Literal[3, 6, 10, 15, 21, 28, 64]
 
@@ -103,6 +114,12 @@ class LayoutDistance(Measure):
 
     def kernel(self, descriptor: Any) -> Kernel:
         return _distance_kernel(self.weights, descriptor.y_coefficients, descriptor.chroma_coefficients)
+
+    def sketch(self, descriptor: Any) -> Sketch:
+        """The Euclidean length of n numbers is at least the sum of their magnitudes, divided by √n."""
+        counts = descriptor.y_coefficients, descriptor.chroma_coefficients, descriptor.chroma_coefficients
+        planes = [np.r_[first, np.ones(n - 3)] / n for first, n in zip(self.weights, counts, strict=True)]
+        return Sketch.weighted(np.sqrt(np.concatenate(planes)), *descriptor.value_range)
 
     def typical(self, descriptor: Any) -> float:
         return self.typical_by_default + float(np.interp(descriptor.length, _LENGTHS, _TYPICAL_EXCESS))

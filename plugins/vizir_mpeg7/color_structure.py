@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, intrinsic, kernel, vector
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, intrinsic, kernel, vector
 from vizir_mpeg7.hue import hexcone, quotient
 
 _WINDOW = 8
@@ -134,6 +134,9 @@ class StructureDistance(Measure):
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _structure_distance
+
+    def sketch(self, descriptor: Descriptor) -> Sketch:
+        return Sketch.weighted(np.full(descriptor.length, 1 / 255))
 
     def typical(self, descriptor: Descriptor) -> float:
         return _TYPICAL[descriptor.length]

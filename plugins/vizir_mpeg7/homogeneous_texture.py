@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector_at
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, kernel, vector_at
 from vizir_mpeg7 import tables
 from vizir_mpeg7.fourier import OVERSAMPLING, PERIOD, SIDE, oversampled_spectrum
 
@@ -143,6 +143,13 @@ class TextureDistance(Measure):
             return smallest
 
         return texture_distance
+
+    def sketch(self, descriptor: Descriptor) -> Sketch | None:
+        if len(self.turns) * len(self.octaves) > 1:
+            return None
+        length = descriptor.length
+        weights = self.prepare(descriptor, np.zeros(length))[_lanes(length) :][:length]
+        return Sketch.weighted(weights)._replace(example=lambda query: query[:length])
 
     def typical(self, descriptor: Any) -> float:
         return self.typical_by_layer[descriptor.layer]

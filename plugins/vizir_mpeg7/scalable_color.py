@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, kernel, vector
+from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, kernel, vector
 from vizir_mpeg7.hue import hexcone, quotient
 from vizir_mpeg7.tables import HAAR_BITS, HAAR_OFFSETS
 
@@ -100,6 +100,9 @@ class ScalableDistance(Measure):
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _scalable_distance
+
+    def sketch(self, descriptor: Descriptor) -> Sketch:
+        return Sketch.weighted(np.ones(descriptor.length), -128, 127)
 
     def typical(self, descriptor: Any) -> float:
         return _TYPICAL[descriptor.bitplanes_discarded][descriptor.coefficients]

@@ -1,6 +1,7 @@
 """A measure joined to a descriptor, ready to scan."""
 
 import timeit
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from vizir.kernels.vectors import padded
 from vizir.measures.block import compile_block, measure_all
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
+from vizir.measures.sketch import Sketch
 
 _CACHE_LINE = 64
 _TIMED_ROWS = 4096
@@ -35,7 +37,7 @@ class BoundMeasure:
             self._prepare = measure.preparer(descriptor, calibration or Calibration.neutral(descriptor))
             self.typical = float(measure.typical(descriptor))
             query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
-            self.query_bytes = query.nbytes
+            self.query_bytes, self.query_dtype = query.nbytes, query.dtype
             self.address = compile_block(
                 _shared(measure.kernel(descriptor)),
                 query.dtype.name,
@@ -47,6 +49,13 @@ class BoundMeasure:
             raise PluginError(f"The measure {measure.label} fails on {descriptor.label}: {error}") from error
         if not 0 < self.typical < np.inf:
             raise PluginError(f"The measure {measure.label} needs a positive typical distance.")
+
+    @cached_property
+    def sketch(self) -> Sketch | None:
+        """A subclass that changes the distance does not inherit the bound of its parent."""
+        defining = {"sketch", "kernel", "prepare", "preparer"}
+        nearest = next(vars(cls) for cls in type(self.measure).__mro__ if defining & vars(cls).keys())
+        return self.measure.sketch(self.descriptor) if "sketch" in nearest else None
 
     def prepare(self, values: Array) -> Array:
         """The padded query. It starts a cache line, since a load across two takes twice as long."""

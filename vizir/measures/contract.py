@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from vizir.arrays import Array
 from vizir.kernels.jit import Kernel
+from vizir.measures.sketch import Sketch
 from vizir.parameters import Parameterised
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ class Measure(Parameterised):
         It is compiled into the scan with both lengths as constants, so declare it with `inline=True`.
         """
         raise NotImplementedError
+
+    def sketch(self, descriptor: "Descriptor") -> Sketch | None:
+        """Optional: a lower bound of the distance, which makes batches faster and changes no result."""
+        return None
 
     def typical(self, descriptor: "Descriptor") -> float:
         """The usual distance between unrelated pictures. A search scales it to ½: d / (d + typical)."""

@@ -12,6 +12,7 @@ from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import Kernel, kernel
 from vizir.kernels.vectors import Vector, shuffler, vector, vector_at
 from vizir.measures.contract import Measure
+from vizir.measures.sketch import Sketch
 from vizir.measures.terms import (
     ROUNDING,
     TINY,
@@ -90,6 +91,13 @@ class CityBlock(Measure):
             return np.float32(gaps(query, row).sum()) * unit
 
         return city_block
+
+    def sketch(self, descriptor: Descriptor) -> Sketch | None:
+        low, high = descriptor.value_range
+        if not np.issubdtype(descriptor.dtype, np.integer) or high - low >= 512:
+            return None  # Bytes may show too little of these.
+        lowest = max(low, (low + high) // 2 - 127)
+        return Sketch.weighted(np.full(descriptor.length, 1 / (high - low)), lowest, lowest + 255)
 
     def typical(self, descriptor: Descriptor) -> float:
         return descriptor.length * descriptor.typical_difference

@@ -49,7 +49,7 @@ def test_parts_join_to_one_scan_over_the_wire(library, tmp_path, monkeypatch):
     """Large enough for plans and tiles, whose chunks the shards cut through."""
     columns = fill(library, NAMES, 70_000)
     library.add_descriptions(["a", "b", "c"], random_columns(NAMES[:1], 3))
-    like = [example(columns, row) for row in range(8)]
+    like = [example(columns, row) for row in range(12)]
     queries = [library.query(one, 50, measure="city-block") for one in like]
     queries += [library.query(like[:2], 50, unlike=like[2]), library.query(like[0], None)]
     scans: list[Scan] = []

@@ -23,6 +23,7 @@ class Axes:
     """`entries` has the fields of `AXIS` for each dimension, with addresses that this object keeps alive."""
 
     def __init__(self, dimensions: Sequence[Dimension]) -> None:
+        self.dimensions = dimensions
         self.measures = [bind_measure(find_descriptor(d.descriptor), d.measure) for d in dimensions]
         places = {name: place for place, name in enumerate(dict.fromkeys(d.descriptor for d in dimensions))}
         self.spellings = tuple(places)

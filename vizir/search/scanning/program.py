@@ -5,15 +5,15 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError
 from vizir.search.plan import WHOLE, AllOf, AnyOf, Condition, KernelSum, Scan, WeightedSum
 from vizir.search.scanning import steps
 from vizir.search.scanning.axes import Axes
 from vizir.search.scanning.conditions import FREE, Cube, Test, bounding_cube, checked, conjuncts, tests_of
-from vizir.search.scanning.tiles import can_tile, tiled_kernel
+from vizir.search.scanning.sieve import Sieve, sifting
 
-_MOST_TILED = 32
 _Row = tuple[float, ...]
 _NO_AXIS = (0, 0, 0, 0.0)
 _ROUNDING = 1e-5  # More than float32 can add to a score, as a fraction of 1.
@@ -89,13 +89,9 @@ class Program:
     def assemble(self, tiled: bool) -> None:
         """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
         self.workspace = steps.WORKSPACE
-        # The dimensions that are read from tiles. Their addresses follow those of the columns.
-        terms = [stage.dimension for stage in self.stages if isinstance(stage, Term)] if tiled else []
-        self.tiled = [
-            dimension for dimension in terms[:_MOST_TILED] if can_tile(self.axes.measures[dimension])
-        ]
+        self.sketches: dict[int, Array] = {}  # By dimension.
         self.spans: list[tuple[int, int]] = []
-        rows: list[_Row] = []
+        rows = self._sieve_steps() if tiled else []
         for stage in self.stages:
             first = len(rows)
             rows += [self._term_step(stage)] if isinstance(stage, Term) else self._group_steps(stage)
@@ -109,15 +105,19 @@ class Program:
             self.steps["prunes"][:-1] = False
         self.steps_at = self.steps.ctypes.data
 
+    def _sieve_steps(self) -> list[_Row]:
+        # A condition drops rows sooner than a sieve would, and an explanation is of a scan on its own.
+        if self.scan.condition is not None or self.scan.explain:
+            return []
+        weights = {stage.dimension: stage.weight for stage in self.stages if isinstance(stage, Term)}
+        self._sieve = sieve = Sieve(self.axes, weights)
+        self.sketches = sieve.sketches
+        if not self.sketches:
+            return []
+        return [_step(_NO_AXIS, sifting(self.exponential), tests=(sieve.parts.ctypes.data, len(sieve.parts)))]
+
     def _term_step(self, term: Term) -> _Row:
         axis = self.axes.entries[term.dimension]
-        if term.dimension in self.tiled:
-            axis = (
-                tiled_kernel(),
-                axis[1],
-                len(self.axes.spellings) + self.tiled.index(term.dimension),
-                axis[3],
-            )
         return _step(axis, steps.adding(self.exponential, term.bounds != FREE), term.weight, term.bounds)
 
     def _group_steps(self, group: Group) -> list[_Row]:

@@ -25,7 +25,7 @@ from vizir.threads import in_parallel
 __all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
-_TILED_FROM = 8  # Scans in a pass.
+_TILED_FROM = 12  # Scans in a pass. Fewer do not repay the making of tiles.
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
 
@@ -132,14 +132,14 @@ class _Task:
 
     def _columns_at(self, tiles: dict[BoundMeasure, Tile]) -> int:
         """Adds to `tiles` those that no earlier scan of this block has made."""
-        if not self.program.tiled:
+        if not self.program.sketches:
             return self.columns.address
         axes, addresses = self.program.axes, self.columns.table.tolist()
-        for dimension in self.program.tiled:
+        for dimension, words in self.program.sketches.items():
             measure, column = axes.measures[dimension], self.columns.arrays[axes.entries[dimension][2]]
             if column is not None and measure not in tiles:
                 tiles[measure] = Tile(measure, column)
-            addresses.append(0 if column is None else tiles[measure].address)
+            addresses.append(0 if column is None else tiles[measure].seat(words))
         self._addresses = np.array(addresses, np.int64)
         return self._addresses.ctypes.data
 
@@ -209,6 +209,6 @@ def _sweep_block(view: SnapshotScanner, shards: Shards, tasks: list[_Task]) -> N
         len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
     )
     spans = view.spans(tasks[0].block, shards)
-    sweep(table, spans, CHUNK if reads_once and not tiles else SHARED_CHUNK, workspace)
+    sweep(table, spans, CHUNK if reads_once and not program.sketches else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)

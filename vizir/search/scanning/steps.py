@@ -43,7 +43,7 @@ SHARED_CHUNK = 1024  # Rows that stay in the cache while several steps read them
 _PART = CHUNK + 17 * LANES
 ROWS, SCORES, RAW, GROUP, KEPT, WORKSPACE = 0, _PART, 2 * _PART, 3 * _PART, 4 * _PART, 4 * _PART + LANES
 
-_FINISH = "void(intp, intp, intp, intp, intp)"
+FINISH = "void(intp, intp, intp, intp, intp)"
 _FARTHEST = 1e30
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 _TESTED_TOGETHER = 256
@@ -68,8 +68,14 @@ def measure(
 
 @kernel(inline=True)
 def scaled(raw: Array, position: int, typical: float) -> Vector:
+    scaled_distances: Vector = scale(vector_at(raw, position, LANES), typical)
+    return scaled_distances
+
+
+@kernel(inline=True)
+def scale(raw: Vector, typical: float) -> Vector:
     # In this order, a plugin's NaN counts as far away.
-    distance = vector_at(raw, position, LANES).minimum(_FARTHEST).maximum(0)
+    distance = raw.minimum(_FARTHEST).maximum(0)
     return distance / (distance + typical).maximum(1.0 if typical == 0 else 0.0)
 
 
@@ -84,15 +90,15 @@ def adding(exponential: bool, bounded: bool) -> int:
         typical, weight, low, high, kept = step["typical"], step["weight"], step["low"], step["high"], 0
         for position in range(0, count, LANES):
             distance = scaled(raw, position, typical)
-            share = _rounded_up((_risen(distance) if exponential else distance) * weight)
+            share = _rounded_up((risen(distance) if exponential else distance) * weight)
             scores = vector_at(work, SCORES + position, LANES) + share
             wanted = scores <= limit
             if bounded:
                 wanted = wanted & (distance >= low) & (distance <= high)
-            kept += _keep(work, position, count, scores, wanted, kept)
+            kept += keep(work, position, count, scores, wanted, kept)
         work[KEPT] = kept
 
-    return add_share.address(_FINISH)
+    return add_share.address(FINISH)
 
 
 @cache
@@ -108,11 +114,11 @@ def gathering(exponential: bool, only_repels: bool) -> int:
             distance = scaled(raw, position, typical)
             if only_repels:
                 distance = (vector_at(raw, position, LANES) < _FARTHEST).where(distance, 0)
-            share = _rounded_up((_risen(distance) if exponential else distance) * weight)
+            share = _rounded_up((risen(distance) if exponential else distance) * weight)
             (vector_at(work, GROUP + position, LANES) + share).store(work, GROUP + position)
         work[KEPT] = count
 
-    return gather_share.address(_FINISH)
+    return gather_share.address(FINISH)
 
 
 @cache
@@ -141,10 +147,10 @@ def closing() -> int:
                 scores = scores - _least_share(
                     vector_at(earlier, position, LANES), unseen_before, gamma, weight
                 )
-            kept += _keep(work, position, count, scores, scores <= limit, kept)
+            kept += keep(work, position, count, scores, scores <= limit, kept)
         work[KEPT] = kept
 
-    return close_group.address(_FINISH)
+    return close_group.address(FINISH)
 
 
 @cache
@@ -187,14 +193,14 @@ def testing() -> int:
             for position in range(0, size, LANES):
                 scores = vector_at(work, SCORES + first + position, LANES)
                 wanted = (scores <= limit) & (vector_at(notes, position, LANES) >= ACCEPT)
-                kept += _keep(work, first + position, count, scores, wanted, kept)
+                kept += keep(work, first + position, count, scores, wanted, kept)
         work[KEPT] = kept
 
-    return test_condition.address(_FINISH)
+    return test_condition.address(FINISH)
 
 
 @kernel(inline=True)
-def _keep(work: Array, position: int, count: int, scores: Vector, wanted: Vector, kept: int) -> int:
+def keep(work: Array, position: int, count: int, scores: Vector, wanted: Vector, kept: int) -> int:
     if kept == position <= count - LANES and wanted.count() == LANES:  # Early steps drop nothing.
         scores.store(work, SCORES + position)
         return LANES
@@ -220,7 +226,7 @@ def _rounded_up(values: Vector) -> Vector:
 
 
 @kernel(inline=True)
-def _risen(distance: Vector) -> Vector:
+def risen(distance: Vector) -> Vector:
     rest: Vector = _decayed(distance)
     return ((1 - rest) / _FULL_RISE).minimum(1)
 

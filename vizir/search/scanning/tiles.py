@@ -1,7 +1,7 @@
-"""City-block distances for batches, from chunks of bytes that are transposed once for all their scans.
+"""The sketches of a chunk of rows, rounded to bytes and transposed once for all the scans of a batch.
 
 A row kernel spends most of its time adding up the lanes of a register. In a tile each lane is another row, so
-there is nothing to add up. The sums are whole numbers, so both ways give the same bits.
+there is nothing to add up, and one instruction compares 64 bytes.
 """
 
 import platform
@@ -12,88 +12,151 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.kernels.jit import intrinsic, kernel
-from vizir.kernels.memory import array_at
-from vizir.kernels.vectors import vector_at
+from vizir.kernels.memory import array_at, stack_array
+from vizir.kernels.vectors import padded, row_at, vector_at
 from vizir.measures.block import call_block_kernel
 from vizir.measures.bound import BoundMeasure
-from vizir.measures.quantitative import CityBlock
+from vizir.measures.sketch import Sketch
 from vizir.search.scanning.steps import LANES, SHARED_CHUNK
 
+# `errors` has how far rounding has moved each sketch. `gaps` has the results for the queries at `compared`.
 _HEADER = np.dtype(
-    [*((name, "i8") for name in ("column", "size", "length", "kernel", "start", "words")), ("unit", "f4")],
-    align=True,
+    [
+        (name, "i8")
+        for name in ("column", "size", "filler", "comparer", "words", "errors", "gaps", "start", "compared")
+    ]
 )
-_FEWEST_ROWS = SHARED_CHUNK // 5  # A tile is measured whole, so the row kernel is faster for fewer.
-_LONGEST_ROW = 256
+_SEAT = np.dtype([(name, "i8") for name in ("tile", "queries", "place")])
+_TOGETHER = 4  # Queries. Reading a tile takes longer than comparing it with one.
+_SIGNATURE = "void(intp, intp, intp, intp, intp)"
+_CACHE_LINE = 64
+_LONGEST_SKETCH = 256
+_ROUNDING = 0.1  # More than float32 can move a sketch or a distance, in units.
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
-def can_tile(measure: BoundMeasure) -> bool:
-    descriptor = measure.descriptor
-    is_bytes = descriptor.dtype is np.uint8 and measure.query_bytes == descriptor.length <= _LONGEST_ROW
-    return _IS_X86 and is_bytes and type(measure.measure) is CityBlock
-
-
 class Tile:
-    """Room for one chunk of a column, for one thread. `address` takes the place of the column's."""
+    """Room for one chunk of a column, for one thread."""
 
     def __init__(self, measure: BoundMeasure, column: Array) -> None:
-        size, length = column.shape
-        # One step apart in one element, two rows are as far apart as the measure's unit.
-        unit = measure.distances(np.zeros(length, np.uint8), np.eye(1, length))[0]
-        self._words = np.zeros(-(-length // 8) * SHARED_CHUNK + 8, np.int64)
-        words_at = (self._words.ctypes.data + 63) & -64
-        self._header = np.array(
-            [(column.ctypes.data, size, length, measure.address, -1, words_at, unit)], _HEADER
-        )
-        self.address = self._header.ctypes.data
+        sketch = measure.sketch
+        assert sketch
+        width = _width(sketch)
+        self._memory: list[Array] = [
+            np.zeros(size + _CACHE_LINE, np.uint8)
+            for size in (8 * width * SHARED_CHUNK, 4 * SHARED_CHUNK, 4 * _TOGETHER * SHARED_CHUNK)
+        ]
+        aligned = [(part.ctypes.data + _CACHE_LINE - 1) & -_CACHE_LINE for part in self._memory]
+        kernels = _filler(sketch, column.dtype.name, column.shape[1]), _comparer(width)
+        self._header = np.array([(column.ctypes.data, len(column), *kernels, *aligned, -1, 0)], _HEADER)
+        self._taken = _TOGETHER
+
+    def seat(self, words: Array) -> int:
+        """Takes in the sketch of a query, and gives the address for `least_distances`."""
+        if self._taken == _TOGETHER:
+            self._queries, self._taken = np.zeros((_TOGETHER, len(words)), np.int64), 0
+            shared = self._header.ctypes.data, self._queries.ctypes.data
+            seats = np.array([(*shared, place) for place in range(_TOGETHER)], _SEAT)
+            self._memory += [self._queries, seats]
+            self._seats_at: int = seats.ctypes.data
+        self._queries[self._taken] = words
+        self._taken += 1
+        return self._seats_at + (self._taken - 1) * _SEAT.itemsize
 
 
-@cache
-def tiled_kernel() -> int:
-    """A block kernel for the rows of one shared chunk. Zeros must fill its query up to a whole word."""
-
-    @kernel
-    def tiled_distances(query_at: int, header_at: int, rows_at: int, count: int, out_at: int) -> None:
-        header = array_at(header_at, 1, _HEADER)[0]
-        if count < _FEWEST_ROWS:
-            call_block_kernel(header["kernel"], query_at, header["column"], rows_at, count, out_at)
-            return
-        rows, out = array_at(rows_at, count, np.uint32), array_at(out_at, SHARED_CHUNK, np.float32)
-        start, width, unit = np.intp(rows[0]) & -SHARED_CHUNK, (header["length"] + 7) >> 3, header["unit"]
-        words, query = (
-            array_at(header["words"], width * SHARED_CHUNK, np.int64),
-            array_at(query_at, width, np.int64),
-        )
-        if header["start"] != start:
-            header["start"] = start
-            _transpose(
-                header["column"], header["length"], start, min(SHARED_CHUNK, header["size"] - start), words
-            )
-        for first in range(0, SHARED_CHUNK, LANES):
-            total = vector_at(words, 0, LANES) & 0
-            for word in range(width):
-                some = vector_at(words, first * width + word * LANES, LANES)
-                total = total + _byte_differences(some, (some & 0) + query[word])
-            (total.astype(np.int32).astype(np.float32) * unit).store(out, first)
-        if count < SHARED_CHUNK:
-            for position in range(count):
-                out[position] = out[rows[position] & np.uint32(SHARED_CHUNK - 1)]
-
-    return tiled_distances.address("void(intp, intp, intp, intp, intp)")
+def sketch_of_query(measure: BoundMeasure, query: bytes) -> tuple[Array, float, float] | None:
+    """Its words, rounding error and unit. None if tiles cannot bound the distances from this query."""
+    if not _IS_X86 or (sketch := measure.sketch) is None or sketch.length > _LONGEST_SKETCH:
+        return None
+    descriptor = measure.descriptor
+    with np.errstate(invalid="ignore"):
+        row = padded(sketch.example(np.frombuffer(query, measure.query_dtype)).astype(descriptor.dtype))
+    if row.size != descriptor.length or measure.prepare(row).tobytes() != query:
+        return None
+    words, errors = np.empty((_width(sketch), LANES), np.int64), np.empty(1, np.float32)
+    _fill_one(_filler(sketch, row.dtype.name, row.size), row, words, errors)
+    return words[:, 0].copy(), float(errors[0]) + _ROUNDING, sketch.unit
 
 
 @kernel(inline=True)
-def _transpose(column_at: int, length: int, start: int, count: int, words: Array) -> None:
-    width = (length + 7) >> 3
-    own_bytes = -1 if length & 7 == 0 else (1 << 8 * (length & 7)) - 1
-    for row in range(count):
-        source, first = array_at(column_at + (start + row) * length, width, np.int64), (row & -LANES) * width
-        for word in range(width):
-            value = vector_at(source, word, 1)[0]  # A vector may lie at any address.
-            words[first + word * LANES + (row & (LANES - 1))] = (
-                value if word < width - 1 else value & own_bytes
-            )
+def least_distances(seat_at: int, start: int) -> Array:
+    """For each row of the chunk at `start`, in units, and with the query's error yet to be taken off."""
+    seat = array_at(seat_at, 1, _SEAT)[0]
+    tile = array_at(seat["tile"], 1, _HEADER)[0]
+    if tile["start"] != start:
+        tile["start"], tile["compared"] = start, 0
+        count = min(SHARED_CHUNK, tile["size"] - start)
+        call_block_kernel(tile["filler"], tile["column"], start, count, tile["words"], tile["errors"])
+    if tile["compared"] != seat["queries"]:
+        tile["compared"] = seat["queries"]
+        call_block_kernel(
+            tile["comparer"], seat["queries"], tile["words"], tile["errors"], SHARED_CHUNK, tile["gaps"]
+        )
+    gaps: Array = array_at(tile["gaps"] + 4 * SHARED_CHUNK * seat["place"], SHARED_CHUNK, np.float32)
+    return gaps
+
+
+@cache
+def _comparer(width: int) -> int:
+    @kernel
+    def compare(queries_at: int, words_at: int, errors_at: int, count: int, out_at: int) -> None:
+        words = array_at(words_at, width * count, np.int64)
+        queries = array_at(queries_at, _TOGETHER * width, np.int64)
+        errors, out = array_at(errors_at, count, np.float32), array_at(out_at, _TOGETHER * count, np.float32)
+        for first in range(0, count, LANES):
+            a = b = c = d = zeros = vector_at(words, 0, LANES) & 0
+            for word in range(width):
+                some = vector_at(words, first * width + word * LANES, LANES)
+                a = a + _byte_differences(some, zeros + queries[word])
+                b = b + _byte_differences(some, zeros + queries[width + word])
+                c = c + _byte_differences(some, zeros + queries[2 * width + word])
+                d = d + _byte_differences(some, zeros + queries[3 * width + word])
+            # The triangle inequality leads from the rounded sketches back to the true ones.
+            error = vector_at(errors, first, LANES)
+            (a.astype(np.int32).astype(np.float32) - error).store(out, first)
+            (b.astype(np.int32).astype(np.float32) - error).store(out, count + first)
+            (c.astype(np.int32).astype(np.float32) - error).store(out, 2 * count + first)
+            (d.astype(np.int32).astype(np.float32) - error).store(out, 3 * count + first)
+
+    return compare.address(_SIGNATURE)
+
+
+def _width(sketch: Sketch) -> int:
+    """In words of eight bytes."""
+    return -(-sketch.length // 8)
+
+
+@cache
+def _filler(sketch: Sketch, row_dtype: str, row_length: int) -> int:
+    sketched, width, lanes = sketch.kernel, _width(sketch), -(-sketch.length // LANES) * LANES
+    row_type, row_bytes = np.dtype(row_dtype).type, row_length * np.dtype(row_dtype).itemsize
+
+    @kernel(reorder=True)
+    def fill(column_at: int, start: int, count: int, words_at: int, errors_at: int) -> None:
+        values, rounded = stack_array(lanes, np.float32), stack_array(lanes, np.uint8)
+        for position in range(lanes):
+            values[position] = 0
+        words = array_at(words_at, width * SHARED_CHUNK, np.int64)
+        errors, source = (
+            array_at(errors_at, count, np.float32),
+            array_at(rounded.ctypes.data, width, np.int64),
+        )
+        for row in range(count):
+            sketched(row_at(column_at + (start + row) * row_bytes, row_length, row_type), values)
+            clipped = vector_at(values, 0, lanes).maximum(0).minimum(255)
+            whole = (clipped + 0.5).astype(np.int32)
+            errors[row] = (clipped - whole.astype(np.float32)).abs().sum()
+            whole.astype(np.uint8).store(rounded, 0)
+            first = (row & -LANES) * width + (row & (LANES - 1))
+            for word in range(width):
+                words[np.uintp(first + word * LANES)] = vector_at(source, word, 1)[0]
+
+    return fill.address(_SIGNATURE)
+
+
+@kernel
+def _fill_one(filler: int, row: Array, words: Array, errors: Array) -> None:
+    call_block_kernel(filler, row.ctypes.data, 0, 1, words.ctypes.data, errors.ctypes.data)
 
 
 @intrinsic

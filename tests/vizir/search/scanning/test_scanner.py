@@ -87,6 +87,7 @@ def world(tmp_path_factory):
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
         patch.setattr(scanning, "_LARGE_FROM", 1)
         patch.setattr(scanning, "_SCANS_A_PASS", 3)
+        patch.setattr(scanning, "_TILED_FROM", 2)
         yield World(library)
 
 
