@@ -5,20 +5,22 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cache
+from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import vizir
 from benchmarks.support.datasets import MPEG7, UnavailableError
 from benchmarks.support.synthetic import blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import milliseconds
-from vizir.columns.block import ALL_SHARDS
+from vizir.columns.block import ALL_SHARDS, Shards
 from vizir_services.local.mesh import Mesh
+from vizir_services.query.sharding import share_out
 from vizir_services.rpc.channels import connect
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.peer_pb2_grpc import PeerServiceStub
@@ -59,17 +61,18 @@ def measure(options: Options) -> Iterator[Row]:
 
 
 def _bare_gain(location: Path, examples: list[vizir.Example], cores: list[int]) -> float:
-    """Two processes that each do half the scanning, with no network, against one that does it all."""
+    """Two processes that each scan half of the items for every query, against one that scans them all."""
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         pools = [
-            stack.enter_context(ProcessPoolExecutor(1, context, os.sched_setaffinity, (0, [core])))
+            stack.enter_context(ProcessPoolExecutor(1, context, _start_bare, (location, examples, core)))
             for core in cores
         ]
 
         def seconds(some: list[ProcessPoolExecutor]) -> float:
+            shares = share_out(ALL_SHARDS, (ALL_SHARDS,) * len(some))
             start = time.perf_counter()
-            for work in [pool.submit(_search_all, location, examples * (2 // len(some))) for pool in some]:
+            for work in [pool.submit(_scan, share) for pool, share in zip(some, shares, strict=True)]:
                 work.result()
             return time.perf_counter() - start
 
@@ -77,12 +80,21 @@ def _bare_gain(location: Path, examples: list[vizir.Example], cores: list[int]) 
         return statistics.median(seconds(pools[:1]) / seconds(pools) for _ in range(_ROUNDS))
 
 
-_opened = cache(vizir.open)
+_bare_scans: list[Callable[[Shards], object]] = []
 
 
-def _search_all(location: Path, examples: list[vizir.Example]) -> None:
-    for example in examples:
-        _opened(location).search(example)
+def _start_bare(location: Path, examples: list[vizir.Example], core: int) -> None:
+    """Prepares the queries beforehand, so that a bare process does nothing but scan."""
+    os.sched_setaffinity(0, [core])
+    library: Any = vizir.open(location)
+    scanner = library._scanner._current()
+    for prepared, _ in library._engine._pages([library.query(example) for example in examples]):
+        _bare_scans.append(partial(scanner.scan, [prepared.scan]))
+
+
+def _scan(shards: Shards) -> None:
+    for scan in _bare_scans:
+        scan(shards)
 
 
 def _start_loaded(mesh: Mesh, name: str, core: int) -> None:
