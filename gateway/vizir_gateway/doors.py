@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,13 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import vizir
+from vizir.errors import InvalidArgumentError
 from vizir.library.interface import Library
 from vizir.library.opening import default_folder
 from vizir.paths import resolved
 from vizir_gateway.cli.output import warn
 from vizir_gateway.listening import address_of, listen, listen_as_usual
+from vizir_gateway.mrml import Locations, Translator, serve_tcp
 from vizir_gateway.warming import warm
-from vizir_services.settings import Settings, is_loopback
+from vizir_services.settings import Settings, host_and_port, is_loopback
 from vizir_services.stopping import STOP_SECONDS, until_stopped
 
 
@@ -28,20 +31,33 @@ class Doors:
 
     http: str | None = None
     grpc: str | None = None
+    mrml: str | None = None
+    mrml_public: bool = False
+    image_location: str | None = None  # Templates for MRML.
+    thumbnail_location: str | None = None
 
 
 def serve_until_stopped(location: str | None, doors: Doors, settings: Settings) -> None:
     with until_stopped(patience=STOP_SECONDS), ExitStack() as stack:
         # Sockets come first, so that a busy port is told at once.
         http = None
+        if doors.mrml and not (doors.mrml_public or is_loopback(host_and_port(doors.mrml)[0])):
+            raise InvalidArgumentError("MRML has no login, so listening beyond loopback needs --mrml-public.")
         if doors.http:
             settings.check_bind(doors.http)
-        if doors.http or doors == Doors():
+        if doors.http or not (doors.grpc or doors.mrml):
             http = stack.enter_context(listen(doors.http) if doors.http else listen_as_usual())
+        mrml = stack.enter_context(listen(doors.mrml)) if doors.mrml else None
+        base_url = page_address(http, settings) if http else None
+        locations = Locations(base_url, doors.image_location, doors.thumbnail_location)
         library = stack.enter_context(_opened(location, doors.grpc, settings))
         warm(library)
+        translator = Translator(library, locations)
+        if mrml:
+            print(f"MRML is at {address_of(mrml)}", flush=True)
+            stack.enter_context(_mrml_door(translator, mrml))
         if http:
-            stack.enter_context(_http_door(library, http, settings))
+            stack.enter_context(_http_door(library, translator, http, settings))
             print(f"The page is at {page_address(http, settings)}", flush=True)
             if settings.token:
                 warn("The first time, add ?token= and the value of VIZIR_TOKEN.")
@@ -88,16 +104,32 @@ def _metrics(settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def _http_door(library: Library, listener: socket.socket, settings: Settings) -> Iterator[None]:
+def _mrml_door(translator: Translator, listener: socket.socket) -> Iterator[None]:
+    stopped: Future[None] = Future()
+
+    async def serve() -> None:
+        serving = asyncio.create_task(serve_tcp(translator, listener))
+        await asyncio.wrap_future(stopped)
+        serving.cancel()
+
+    with _in_background(serve(), partial(stopped.set_result, None)):
+        yield
+
+
+@contextmanager
+def _http_door(
+    library: Library, translator: Translator, listener: socket.socket, settings: Settings
+) -> Iterator[None]:
     from vizir_gateway.http.app import application
     from vizir_gateway.http.gateway import Gateway
+    from vizir_gateway.http.mrml import mrml_route
     from vizir_gateway.http.roots import Roots
     from vizir_gateway.http.server import http_server
 
     if not settings.tls_cert and not is_loopback(listener.getsockname()[0]):
         warn("Without TLS, the token and the pictures cross the network unencrypted.")
     gateway = Gateway(library, Roots(library, settings.roots))
-    server = http_server(application(gateway), settings)
+    server = http_server(application(gateway, [mrml_route(translator, gateway.bodies)]), settings)
     try:
         with _in_background(server.serve([listener]), partial(setattr, server, "should_exit", True)):
             yield

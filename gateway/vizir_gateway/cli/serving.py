@@ -67,6 +67,19 @@ def service(
 def serve(
     http: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve the page and API.")] = None,
     grpc: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve gRPC.")] = None,
+    mrml: Annotated[
+        str | None, typer.Option(metavar="H:P", help="Where to serve MRML, such as 127.0.0.1:12789.")
+    ] = None,
+    mrml_public: Annotated[
+        bool, typer.Option("--mrml-public", help="Let MRML, which has no login, listen beyond loopback.")
+    ] = False,
+    image_location: Annotated[
+        str | None, typer.Option(metavar="TEMPLATE", help="An image's URL in MRML, with {id} or {path}.")
+    ] = None,
+    thumbnail_location: Annotated[
+        str | None,
+        typer.Option(metavar="TEMPLATE", help="A thumbnail's. Also takes {name}, {stem}, {folder}."),
+    ] = None,
     library: LibraryOption = None,
     roots: RootsOption = None,
     metrics: MetricsOption = None,
@@ -82,7 +95,15 @@ def serve(
     if grpc and library and "://" in library:
         raise typer.BadParameter(f"--grpc serves a folder, and the library is {library}.")
     settings = Settings.from_environment(roots=tuple(roots) if roots else None, metrics=metrics)
-    serve_until_stopped(library, Doors(http=http, grpc=grpc), settings)
+    doors = Doors(
+        http=http,
+        grpc=grpc,
+        mrml=mrml,
+        mrml_public=mrml_public,
+        image_location=image_location,
+        thumbnail_location=thumbnail_location,
+    )
+    serve_until_stopped(library, doors, settings)
 
 
 def health(

@@ -12,6 +12,7 @@ Element: TypeAlias = etree._Element
 
 LARGEST_REQUEST = 2**20
 DEEPEST = 32
+_END_TAG = re.compile(rb"(</mrml\s*>)")
 _UP_TO_SUBSET = re.compile(
     rb"""(?:[^<]|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE(?:[^"'\[>]|"[^"]*"|'[^']*')*+\[""", re.DOTALL
 )
@@ -26,8 +27,9 @@ class RequestReader:
         self.fault: str | None = None
         self.has_ended = False
         self._depth = 0
+        # Never add collect_ids=False: with it, libxml2 loads the DTD in spite of load_dtd.
         self._parser = etree.XMLPullParser(
-            ("start", "end"), resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False
+            ("start", "end"), resolve_entities=False, load_dtd=False, no_network=True
         )
 
     def feed(self, piece: bytes) -> None:
@@ -36,7 +38,9 @@ class RequestReader:
         room, syntax_fault = LARGEST_REQUEST - len(self.received), None
         self.received += piece
         try:
-            self._parser.feed(piece[:room])
+            # A part is decoded whole, so bytes that follow the root must be in another.
+            for part in filter(None, _END_TAG.split(piece[:room])):
+                self._parser.feed(part)
         except etree.XMLSyntaxError as error:
             syntax_fault = f"The request is not well-formed XML: {error.msg:.200}"
         # The events before a syntax error still count, so what follows the root does no harm.
