@@ -13,8 +13,10 @@ from vizir.errors import (
     MediaError,
     NotApplicableError,
     NotFoundError,
+    PermissionDeniedError,
     PluginError,
     StoreError,
+    UnavailableError,
     VizirError,
 )
 
@@ -56,10 +58,12 @@ __all__ = [
     "MediaError",
     "NotApplicableError",
     "NotFoundError",
+    "PermissionDeniedError",
     "PluginError",
     "Problem",
     "Query",
     "StoreError",
+    "UnavailableError",
     "VizirError",
     "Where",
     "by",
