@@ -13,7 +13,7 @@ export PATH := $(PATH):/usr/sbin:$(CURDIR)/.servers/bin
 .NOTPARALLEL:
 
 demo: .venv/installed-core
-	$(BIN)/vizir demo $(if $(PHOTOS),--photos "$$PHOTOS")
+	$(BIN)/vizir demo $(if $(PHOTOS),--photos "$$PHOTOS") $(DEMO)
 
 mesh: .venv/installed-core servers
 	$(BIN)/python -m vizir_services.local .mesh $(MESH)

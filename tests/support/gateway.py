@@ -35,7 +35,7 @@ class Gateway:
     def log(self):
         return os.pread(self._log.fileno(), 2**20, 0).decode()
 
-    def json(self, path, body=None, *, method=None, status=200, **query):
+    def json(self, path, /, body=None, *, method=None, status=200, **query):
         """GET, or POST if there is a body."""
         content = None if body is None else json.dumps(body)
         method = method or ("GET" if body is None else "POST")

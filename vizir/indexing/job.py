@@ -49,7 +49,8 @@ class IndexJob(ABC):
         own = self._ledger.report
         try:
             sighted = []
-            for file in survey.scan(self._options.exclude, self._options.include, is_own):
+            options = self._options
+            for file in survey.scan(options.exclude, options.include, is_own, options.links_within):
                 sighted.append(file)
                 own.total += 1
                 if not own.total % _FILES_AT_ONCE:

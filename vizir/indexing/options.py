@@ -20,6 +20,7 @@ class IndexOptions(Struct, frozen=True, omit_defaults=True):
     workers: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     max_pixels: int | None = None
+    links_within: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.workers is not None and whole_number("workers", self.workers, 1) > MOST_WORKERS:

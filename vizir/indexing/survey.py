@@ -36,7 +36,11 @@ class Survey:
                 raise NotFoundError(f"{shown(path)}: no such file or folder")
 
     def scan(
-        self, exclude: Sequence[str], include: Sequence[str], is_own: Callable[[str], bool]
+        self,
+        exclude: Sequence[str],
+        include: Sequence[str],
+        is_own: Callable[[str], bool],
+        links_within: Sequence[str] | None = None,
     ) -> Iterator[FileRecord]:
         folders = [path for path in self._paths if os.path.isdir(path)]
         given = [(pattern, True) for pattern in exclude] + [(pattern, False) for pattern in include]
@@ -52,7 +56,9 @@ class Survey:
         listed: set[tuple[str, str]] = set()
         for path in present:
             root = next(root for root in roots if is_within(homes[path], root))
-            for file in walk(root, path, lambda place, name: is_excluded(place, name) or is_own(place)):
+            for file in walk(
+                root, path, lambda place, name: is_excluded(place, name) or is_own(place), links_within
+            ):
                 if (key := (root, file.relative)) not in listed:
                     listed.add(key)
                     yield file

@@ -3,16 +3,19 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
+from vizir.paths import is_within
 from vizir.store.records import FileRecord, Outcome, Trouble
 
 # Marks a library's own folder of thumbnails, and any other cache: https://bford.info/cachedir/
 CACHE_TAG = "CACHEDIR.TAG"
 
 
-def walk(root: str, path: str, is_excluded: Callable[[str, str], bool]) -> Iterator[FileRecord]:
+def walk(
+    root: str, path: str, is_excluded: Callable[[str, str], bool], links_within: Sequence[str] | None = None
+) -> Iterator[FileRecord]:
     """Every file at or below `path`, and with a trouble whatever cannot be followed or read."""
     start = len(os.path.join(root, ""))
     visited: dict[tuple[int, int], str] = {}
@@ -31,6 +34,12 @@ def walk(root: str, path: str, is_excluded: Callable[[str, str], bool]) -> Itera
         if os.path.islink(place) and not isinstance(error, PermissionError):
             return troubled(place, "skipped", "a link that leads nowhere")
         return troubled(place, "failed", f"cannot be read: {error.strerror}")
+
+    def leads_outside(link: str) -> bool:
+        if links_within is None:
+            return False
+        target = os.path.realpath(link)
+        return not any(is_within(target, folder) for folder in links_within)
 
     while waiting:
         folder = waiting.popleft()
@@ -54,7 +63,9 @@ def walk(root: str, path: str, is_excluded: Callable[[str, str], bool]) -> Itera
             if is_excluded(entry.path, entry.name):
                 continue
             try:
-                if not entry.is_dir():
+                if entry.is_symlink() and leads_outside(entry.path):
+                    yield troubled(entry.path, "skipped", "a link that leads outside the allowed folders")
+                elif not entry.is_dir():
                     yield seen(entry.path, entry.stat())
                 elif entry.is_symlink():
                     waiting.append(entry.path)

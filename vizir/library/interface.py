@@ -60,6 +60,7 @@ class Library(ABC):
         workers: int | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         max_pixels: int | None = None,
+        links_within: AnyPath | Iterable[AnyPath] | None = None,
         progress: ProgressListener | None = None,
         cancel: threading.Event | None = None,
     ) -> IndexReport:
@@ -72,6 +73,7 @@ class Library(ABC):
         workers: extraction processes. The default is one for each core.
         timeout: seconds that decoding, or one descriptor, may take on one file.
         max_pixels: larger pictures are skipped.
+        links_within: skip the links that lead outside these folders.
         progress: called with the report so far, several times a second.
         cancel: set it to stop early. What was done is kept.
         """
@@ -88,6 +90,7 @@ class Library(ABC):
             workers=workers,
             timeout=timeout,
             max_pixels=max_pixels,
+            links_within=None if links_within is None else tuple(map(resolved, listed(links_within))),
         )
         return self._index([resolved(path) for path in listed(paths)], options, progress, cancel)
 

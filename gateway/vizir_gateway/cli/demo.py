@@ -24,9 +24,14 @@ def demo(
     library: Annotated[
         str | None, typer.Option("--library", "-l", metavar="LIBRARY", help="By default, one in FOLDER.")
     ] = None,
+    serve: Annotated[
+        bool | None,
+        typer.Option("--serve/--no-serve", help="Serve the page until Ctrl-C. By default, on a terminal."),
+    ] = None,
+    http: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve the page.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Draw some coats of arms, index them and search them."""
+    """Draw some coats of arms, index and search them, and show them in the page."""
     from vizir_gateway.contact_sheet import write_contact_sheet
     from vizir_gateway.demo import draw_collection
 
@@ -55,3 +60,26 @@ def demo(
     warn(f"\nSee them: {(folder / 'hits.html').resolve().as_uri()}")
     command = [short_path(sys.argv[0]), "search", example, "--library", library, "--parts"]
     warn(f"Try it:   {shlex.join(command)}")
+    if serve is None:
+        serve = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    _offer_page(library, photos, http, serve)
+
+
+def _offer_page(library: str, photos: str, http: str | None, serve: bool) -> None:
+    from vizir.paths import resolved
+    from vizir_gateway.listening import address_of, listen_as_usual
+    from vizir_services.settings import Settings
+
+    settings = Settings.from_environment(roots=(Path(resolved(photos)),))
+    if serve:
+        from vizir_gateway.doors import Doors, serve_until_stopped
+
+        warn("\nCtrl-C stops the server.")
+        serve_until_stopped(library, Doors(http=http), settings)
+        return
+    if http is None:
+        with listen_as_usual() as listener:
+            http = address_of(listener)
+    command = [short_path(sys.argv[0]), "serve", "--http", http, "--library", library, "--root", photos]
+    warn(f"Serve it: {shlex.join(command)}")
+    warn(f"The page is then at {'https' if settings.tls_cert else 'http'}://{http}/")

@@ -15,7 +15,7 @@ from urllib.parse import parse_qs
 import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from vizir.errors import InvalidArgumentError
 from vizir.serial import from_builtins, from_json
@@ -56,6 +56,8 @@ class Endpoint:
         elif body is not None:
             arguments["body"] = body
         result = self.function(gateway, **arguments)
+        if isinstance(result, StreamingResponse) and request.method == "HEAD":
+            return StreamingResponse((), result.status_code, result.headers)  # The file is not read.
         return result if isinstance(result, Response) else json_reply(result)
 
 

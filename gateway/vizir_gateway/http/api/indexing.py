@@ -61,6 +61,7 @@ def start_job(gateway: Gateway, body: JobRequest) -> FolderJob:
         exclude=body.exclude,
         include=body.include,
         retry=body.retry,
+        links_within=gateway.roots.all(),
     )
 
 

@@ -52,6 +52,8 @@ def preview(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
     if _is_cached(id, headers):
         return Response(None, 304, _lasting(id))
     item = gateway.library.item(key(id))
+    if item.kind != "image":
+        raise NotFoundError(f"{id} is not a picture, so it has no preview.")
     with _DECODING:
         return _preview(id, _still(b"".join(gateway.library.read_original(item)), item.path))
 
