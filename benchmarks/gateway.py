@@ -1,5 +1,6 @@
 """What the gateway adds to a query by item id, and how quickly it pages."""
 
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,11 +13,13 @@ from benchmarks.support.synthetic import blends, large_library, real_description
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import cpu_seconds, milliseconds, pinned
 from vizir.serial import to_json
+from vizir_gateway.doors import mrml_door
 from vizir_gateway.http.app import application
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.roots import Roots
 from vizir_gateway.http.server import http_server
 from vizir_gateway.listening import address_of, listen
+from vizir_gateway.mrml import Locations, Translator
 from vizir_services.settings import Settings
 
 _QUERIES = 100
@@ -27,6 +30,7 @@ def measure(options: Options) -> Iterator[Row]:
     # The server runs in this process, so that one clock counts every thread of both sides.
     with pinned(), vizir.open(indexed(dataset("corel1k"))) as library:
         yield _http_query(library)
+        yield _mrml_query(library)
     with pinned(), vizir.open(large_library(blends, real_descriptions()[1], options.items)) as library:
         yield _http_page(library)
 
@@ -46,6 +50,32 @@ def _http_query(library: vizir.Library) -> Row:
         "ms",
         ("≤", 2),
         f"client and server {milliseconds(seconds['http'])}; library {milliseconds(seconds['library'])}",
+    )
+
+
+def _mrml_query(library: vizir.Library) -> Row:
+    items, locations = library.items(limit=_QUERIES), Locations()
+    examples = [vizir.Example(item=item.id) for item in items]
+    with listen("127.0.0.1:0") as listener, mrml_door(Translator(library, locations), listener):
+        ask = partial(_ask_mrml, listener.getsockname())
+        session = ask("<mrml><open-session/></mrml>").split('session-id="')[1].partition('"')[0]
+        requests = [
+            f'<mrml session-id="{session}"><query-step><user-relevance-element-list>'
+            f'<user-relevance-element image-location="{locations.image(item)}" user-relevance="1"/>'
+            "</user-relevance-element-list></query-step></mrml>"
+            for item in items
+        ]
+        work = {
+            "library": lambda: [library.search(example) for example in examples],
+            "mrml": lambda: list(map(ask, requests)),
+        }
+        seconds = {name: time / _QUERIES for name, time in cpu_seconds(work, rounds=9).items()}
+    return Row(
+        "MRML query by location, 20 hits, a connection each: CPU added",
+        (seconds["mrml"] - seconds["library"]) * 1000,
+        "ms",
+        ("≤", 2),
+        f"client and server {milliseconds(seconds['mrml'])}; library {milliseconds(seconds['library'])}",
     )
 
 
@@ -82,3 +112,12 @@ def _ask(connection: HTTPConnection, path: str, body: bytes | None = None) -> No
     content = reply.read()
     if reply.status != 200:
         raise RuntimeError(f"{path} answered {reply.status}: {content!r}")
+
+
+def _ask_mrml(address: tuple[str, int], request: str) -> str:
+    with socket.create_connection(address) as connection, connection.makefile("rb") as incoming:
+        connection.sendall(request.encode())
+        reply = incoming.read().decode()
+    if "<error" in reply:
+        raise RuntimeError(reply)
+    return reply

@@ -55,7 +55,7 @@ def serve_until_stopped(location: str | None, doors: Doors, settings: Settings) 
         translator = Translator(library, locations)
         if mrml:
             print(f"MRML is at {address_of(mrml)}", flush=True)
-            stack.enter_context(_mrml_door(translator, mrml))
+            stack.enter_context(mrml_door(translator, mrml))
         if http:
             stack.enter_context(_http_door(library, translator, http, settings))
             print(f"The page is at {page_address(http, settings)}", flush=True)
@@ -104,7 +104,7 @@ def _metrics(settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def _mrml_door(translator: Translator, listener: socket.socket) -> Iterator[None]:
+def mrml_door(translator: Translator, listener: socket.socket) -> Iterator[None]:
     stopped: Future[None] = Future()
 
     async def serve() -> None:
