@@ -1,7 +1,8 @@
 // Mounts the 2.5D panel, which is loaded when first shown.
+import { openDetail } from "./detail.js";
 import { byId, element } from "./dom.js";
 import { report } from "./messages.js";
-import { examples, mark, on, query, refine, searchWith } from "./query.js";
+import { examples, mark, on, query, refine } from "./query.js";
 
 let panel;
 
@@ -17,7 +18,7 @@ export async function showFloor(hits) {
     return report(error);
   }
   panel ??= byId("floor").appendChild(element("vizir-panel", {
-    pick: ({ detail }) => searchWith([{ item: detail.id }]),
+    pick: ({ detail }) => openDetail(panel.hits.find((hit) => hit.id === detail.id)),
     mark: ({ detail }) => mark(detail.id, detail.role),
     condition: ({ detail }) => refine({ options: { ...query.options, condition: detail.text || undefined } }),
   }));

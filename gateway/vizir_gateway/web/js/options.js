@@ -1,8 +1,8 @@
 // The expert's form. It mirrors the query's options and filters.
 import { get } from "./api.js";
 import { byId, fill } from "./dom.js";
-import { onStatus, status } from "./library.js";
-import { report, showError } from "./messages.js";
+import { onStatus, status, usableDescriptors } from "./library.js";
+import { report, toast } from "./messages.js";
 import { on, query, refine } from "./query.js";
 import { shown, spoken } from "./text.js";
 import { chosenMeasures, chosenWeights, drawWeights, flattened } from "./weights.js";
@@ -24,8 +24,7 @@ function showWeights(descriptors, measures) {
   const { schemes, plugins } = offered;
   const name = descriptors || "default";
   const weights = flattened(typeof name === "string" ? (schemes[name]?.weights ?? { [name]: 1 }) : name, schemes);
-  const names = status.descriptors.filter((descriptor) => descriptor.usable).map((descriptor) => descriptor.name);
-  drawWeights(names, weights, measures, plugins, () => (fields.scheme.value = CUSTOM));
+  drawWeights(usableDescriptors(), weights, measures, plugins, () => (fields.scheme.value = CUSTOM));
 }
 
 function explainModel() {
@@ -56,7 +55,7 @@ function apply(event) {
   event.preventDefault();
   const descriptors = fields.scheme.value === CUSTOM ? chosenWeights() : fields.scheme.value;
   if (descriptors && !Object.keys(descriptors).length) {
-    return showError(byId("option-error"), new Error("Give at least one descriptor a weight above 0."));
+    return toast("Give at least one descriptor a weight above 0.");
   }
   const measures = chosenMeasures();
   refine({

@@ -32,6 +32,7 @@ function draw() {
 export const togglePlaces = (open = byId("menu").ariaExpanded === "false") => byId("menu").setAttribute("aria-expanded", open);
 
 onStatus(draw);
+document.querySelector("main").addEventListener("click", () => togglePlaces(false));
 on("query", () => {
   markCurrent();
   togglePlaces(false);

@@ -12,7 +12,7 @@ export function reason(hit) {
   if (!ranked.length) return "Unlike the negative examples";
   if (ranked.every(([, distance]) => distance < 1e-6)) return "Same as an example";
   const near = ranked.filter(([, distance]) => distance < UNRELATED).slice(0, 2);
-  return near.length ? `Near in ${near.map(([name]) => spoken(name).toLowerCase()).join(", ")}` : "Near in no descriptor";
+  return near.length ? `Near in ${near.map(([name]) => spoken(name).toLowerCase()).join(" and ")}` : "Near in no descriptor";
 }
 
 export function reasonTable(hit) {

@@ -5,7 +5,8 @@ import { showFloor } from "./floor.js";
 import { openFolders } from "./folders.js";
 import { Grid } from "./grid.js";
 import { removableChip } from "./icons.js";
-import { notice, showError } from "./messages.js";
+import { refreshStatus } from "./library.js";
+import { notice, report, showError } from "./messages.js";
 import { canStepBack, go, linkTo, on, query } from "./query.js";
 import { Hits, Items } from "./sources.js";
 import { baseName, counted, shown, spoken } from "./text.js";
@@ -43,6 +44,7 @@ function drawHeading() {
 
 function drawSummary() {
   byId("count").textContent = counted(source.total, isSearch() ? "hit" : "picture");
+  byId("hint").hidden = isSearch() || !source.total;
   byId("more").hidden = !source.hasMore;
   showText(byId("notes"), (source.notes ?? []).map(shown).join("\n"));
   if (!byId("floor").hidden) showFloor(source.hits);
@@ -79,16 +81,22 @@ export async function run() {
   await mine.load().catch((error) => (failure = error));
   if (mine !== source) return;
   main.setAttribute("aria-busy", false);
-  showError(byId("option-error"), failure);
+  for (const id of ["option-error", "floor-error"]) showError(byId(id), failure);
   mine.grew = () => {
     grid.update();
     drawSummary();
   };
   draw(link);
   if (!failure) return;
+  byId("option-error").scrollIntoView({ block: "nearest" });
   byId("count").textContent = "";
-  byId("floor").hidden = true;
-  notice("warning", isSearch() ? "This search did not work" : "The pictures cannot be listed", failure, ["Try again", run]);
+  if (!byId("floor").hidden) return; // The panel stays, so that its condition can be corrected.
+  notice("warning", isSearch() ? "This search did not work" : "The pictures cannot be listed", failure, ["Try again", retry]);
+}
+
+function retry() {
+  run();
+  refreshStatus().catch(report);
 }
 
 /** After the library has changed. Hits stay, since the user may be marking them. */

@@ -61,7 +61,7 @@ export class Items extends Source {
 }
 
 export class Hits extends Source {
-  caption = 84;
+  caption = 98;
   hits = [];
   notes = [];
   hasMore = false;

@@ -26,7 +26,7 @@ export function tile(item) {
       element("span", { class: "name clip", title: shown(item.path) }, name),
       isHit && [
         element("span", { class: "distance", title: "Distance: 0 is the same, about 0.5 is unrelated" }, distance),
-        element("span", { class: "why clip", title: why }, why),
+        element("span", { class: "why", title: why }, why),
       ]),
     isHit && markButtons(item.id, { compact: true }),
     iconButton("info", "Details", () => openDetail(item), { class: "details", tabindex: -1 }));

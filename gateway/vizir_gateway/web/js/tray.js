@@ -57,7 +57,7 @@ function draw() {
   fill(byId("groups"), Object.entries(ROLES).map(([role, name]) => {
     const members = examples.filter((example) => example.role === role);
     return element("div", { class: "group", "data-role": role, role: "group", "aria-label": `${name} examples` },
-      element("h2", {}, members.length ? `${name} · ${members.length}` : name),
+      element("h2", {}, name, members.length > 0 && element("span", { class: "wide" }, ` · ${members.length}`)),
       element("ul", {}, members.length ? members.map(entry) : element("li", { class: "muted" }, HINTS[role])));
   }));
   byId("tray").hidden = !examples.length && !query.examples.length;

@@ -2,6 +2,7 @@
 import { upload } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { byId, element, isTyping } from "./dom.js";
+import { usableDescriptors } from "./library.js";
 import { report, toast } from "./messages.js";
 import { searchWith } from "./query.js";
 
@@ -10,9 +11,9 @@ async function searchWithParts(parts) {
   main.setAttribute("aria-busy", true);
   try {
     const examples = [];
-    for (const { blob, descriptors } of parts) {
+    for (const { blob, descriptors, weight } of parts) {
       const stored = await upload(blob);
-      examples.push({ upload: stored.upload, size: [stored.width, stored.height], descriptors });
+      examples.push({ upload: stored.upload, size: [stored.width, stored.height], descriptors, weight });
     }
     searchWith(examples);
   } catch (error) {
@@ -30,6 +31,7 @@ let pad; // Kept, so that a sketch can be improved after a search.
 export async function openSketch() {
   await import("../sketch/sketch.js");
   pad ??= element("vizir-sketch", { sketch: ({ detail }) => searchWithParts(detail.parts) });
+  pad.available = usableDescriptors();
   openDialog("Search by sketch", pad, "large");
 }
 
