@@ -17,10 +17,13 @@ SUBJECTS = (
     "startup",
     "quality",
     "feedback",
+    "sketch",
     "remote",
+    "gateway",
     "persistence",
     "mesh_indexing",
     "mesh_search",
+    "page",
 )
 
 
