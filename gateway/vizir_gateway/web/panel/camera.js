@@ -3,7 +3,7 @@ import { clamp } from "../toolkit/controls.js";
 
 const PERSPECTIVE = 0.55;
 // The eye is above the floor, so the floor keeps this much of its depth at 90° and can still be drawn on.
-const EYE_HEIGHT = 0.36;
+const EYE_HEIGHT = 0.42;
 const [LEAST_SPAN, MOST_SPAN] = [0.002, 1.2];
 
 export class Camera {
@@ -72,7 +72,7 @@ export class Camera {
 
   /** Round distances along an axis, about `count` of them. */
   ticks(axis, count) {
-    const rough = this.span[axis] / Math.max(count, 2);
+    const rough = this.span[axis] / Math.max(count, 3);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((multiple) => multiple * power * 1.4 >= rough);
     const digits = Math.max(1, Math.ceil(-Math.log10(step) - 1e-9));

@@ -25,7 +25,7 @@ export class ConditionEditor {
       this.text = "";
       onapply("");
     };
-    this.node = element("div", { class: "editor" }, this.#list, this.#field,
+    this.node = element("div", { class: "editor" }, element("strong", {}, "Condition"), this.#field, this.#list,
       element("div", { class: "bar" }, this.#status, button("Clear", clear),
         button("Apply condition", () => onapply(this.text), { class: "primary" })));
   }

@@ -63,8 +63,9 @@ class Panel extends HTMLElement {
           iconButton("Zoom out", "M5 10h10", () => this.#zoom(1 / 1.4)),
           iconButton("Zoom in", "M5 10h10M10 5v10", () => this.#zoom(1.4)),
           iconButton("Fit", "M4 8V4h4M12 4h4v4M16 12v4h-4M8 16H4v-4", () => this.#fit()))),
-      element("div", { class: "stage" }, this.#canvas, element("div", { class: "bar caption" }, this.#caption, this.#actions)),
-      this.#editor.node);
+      element("div", { class: "desk" },
+        element("div", { class: "stage" }, this.#canvas, element("div", { class: "bar caption" }, this.#caption, this.#actions)),
+        this.#editor.node));
     this.#setMode("move");
     watchGestures(this.#canvas, {
       hover: (place) => this.#hover(this.#hitAt(place)),
@@ -214,13 +215,11 @@ class Panel extends HTMLElement {
   }
 
   #step(by) {
-    if (!this.#hits.length) return;
-    const rank = this.#hits.indexOf(this.#selected);
-    const hit = this.#hits.at((rank < 0 ? Math.min(by, 0) : rank + by) % this.#hits.length);
-    const point = this.#axes.map((name) => hit.coordinates[name]);
-    if (!this.camera.sees(point)) this.camera.centre = point;
+    const inView = new Set(this.sprites.map((sprite) => sprite.hit));
+    const ranked = this.#hits.filter((hit) => inView.has(hit));
+    const rank = ranked.indexOf(this.#selected);
     this.#hovered = null;
-    this.#select(hit);
+    this.#select(ranked.at((rank < 0 ? Math.min(by, 0) : rank + by) % ranked.length));
   }
 
   #corner() {

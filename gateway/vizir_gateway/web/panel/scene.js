@@ -84,7 +84,7 @@ function paintFloor(context, camera, colors, axes) {
   label(context, `${axes[0]} →`, camera.origin[0], front[1] + 34);
   const slope = Math.atan2(back[1] - front[1], back[0] - front[0]);
   const [x, y] = [0, 1].map((axis) => (front[axis] + back[axis]) / 2);
-  label(context, `${axes[1]} →`, x + 51 * Math.sin(slope), y - 51 * Math.cos(slope), slope);
+  label(context, `${axes[1]} →`, x - 40 + 11 * Math.sin(slope), y - 16 * Math.cos(slope), slope);
 }
 
 function paintRectangle(context, camera, colors, { sides, excludes }, filled) {

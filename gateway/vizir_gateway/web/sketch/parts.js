@@ -3,7 +3,8 @@ import { HEIGHT, WIDTH, blank, flatten } from "./drawing.js";
 
 export const FEEDS = { color: ["color-layout", "dominant-color"], line: ["edge-histogram"] };
 const SOLID = 128;
-const LINE_BLUR = 3;
+// At full weight, lines pull a colour sketch away from photographs that it would have found.
+const WEIGHT_OF_LINES_BESIDE_COLOR = 0.25;
 
 /** Unpainted means unknown, not white: each such pixel takes the colour of the nearest paint. */
 function spreadPaint(context) {
@@ -26,12 +27,18 @@ function spreadPaint(context) {
   return context;
 }
 
+/** Soft lines match photographs better than sharp ones. Shrinking blurs them, also where a canvas has no filters. */
 function softenLines(lines) {
+  let { canvas } = lines;
+  for (const divisor of [2, 4, 8]) {
+    const smaller = blank(WIDTH / divisor, HEIGHT / divisor);
+    smaller.drawImage(canvas, 0, 0, WIDTH / divisor, HEIGHT / divisor);
+    canvas = smaller.canvas;
+  }
   const context = blank();
   context.fillStyle = "white";
   context.fillRect(0, 0, WIDTH, HEIGHT);
-  context.filter = `blur(${LINE_BLUR}px)`;
-  context.drawImage(lines.canvas, 0, 0);
+  context.drawImage(canvas, 0, 0, WIDTH, HEIGHT);
   return context;
 }
 
@@ -49,9 +56,12 @@ export function fedBy(kind, available) {
 }
 
 export function partsOf(layers, available) {
-  return Promise.all(Object.keys(FEEDS).flatMap((kind) => {
-    const [descriptors, flat] = [fedBy(kind, available), flatten(layers.filter((layer) => layer.kind === kind))];
-    if (!descriptors.length || !hasPaint(flat)) return [];
-    return RENDERINGS[kind](flat).canvas.convertToBlob().then((blob) => ({ blob, descriptors }));
-  }));
+  const drawn = Object.keys(FEEDS)
+    .map((kind) => ({ kind, descriptors: fedBy(kind, available), flat: flatten(layers.filter((layer) => layer.kind === kind)) }))
+    .filter(({ descriptors, flat }) => descriptors.length && hasPaint(flat));
+  return Promise.all(drawn.map(async ({ kind, descriptors, flat }) => ({
+    blob: await RENDERINGS[kind](flat).canvas.convertToBlob(),
+    descriptors,
+    weight: kind === "line" && drawn.length > 1 ? WEIGHT_OF_LINES_BESIDE_COLOR : 1,
+  })));
 }

@@ -120,7 +120,7 @@ class Sketch extends HTMLElement {
     const kind = tool.kind ?? drawing.active.kind;
     if (!fedBy(kind, this.#available).length) {
       this.#say(`${KINDS[kind]} will not count: this library has no ${FEEDS[kind].join(" or ")}.`, true);
-    } else if (kind === "line") this.#say("Draw the main outlines. Lines find edges that run the same way.", false);
+    } else if (kind === "line") this.#say("Draw the main outlines. To find a photograph, paint its colours too.", false);
     else this.#say("Paint the background too: bare areas take the nearest colour.", false);
     this.#cancel();
   }
