@@ -156,7 +156,7 @@ def test_by_keyboard(panel, page):
     assert panel.drawn("panel.marks")[second["id"]] == "unlike"
     expect(panel.root).to_contain_text(second["path"].rpartition("/")[2])
     page.keyboard.press("Enter")
-    page.wait_for_url(lambda url: second["id"] in url and panel.gateway.examples[0]["item"] not in url)
+    expect(page.get_by_role("dialog")).to_contain_text(second["path"].rpartition("/")[2])
 
 
 def test_by_touch_on_a_narrow_screen(browser, gateway):

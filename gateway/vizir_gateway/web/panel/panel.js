@@ -38,7 +38,7 @@ class Panel extends HTMLElement {
   #selects = ["Across", "Depth"].map((name) => element("select", { "aria-label": name, onchange: () => this.#fit() }));
   #modes = Object.entries(MODES).map(([value, name]) => button(name, () => this.#setMode(value), { value, class: value }));
   #roles = Object.entries(ROLES).map(([value, name]) => button(name, () => this.#mark(value), { value, class: value }));
-  #actions = element("div", { class: "bar", hidden: true }, group("Mark", ...this.#roles), button("Find similar", () => this.#pick()));
+  #actions = element("div", { class: "bar", hidden: true }, group("Mark", ...this.#roles), button("Details", () => this.#pick()));
   #caption = element("p", { class: "hint", "aria-live": "polite" });
   #editor = new ConditionEditor({
     onchange: this.#redraw,
