@@ -106,12 +106,13 @@ def _connected(library: vizir.Library) -> Iterator[HTTPConnection]:
             thread.join()
 
 
-def _ask(connection: HTTPConnection, path: str, body: bytes | None = None) -> None:
+def _ask(connection: HTTPConnection, path: str, body: bytes | None = None) -> bytes:
     connection.request("GET" if body is None else "POST", path, body)
     reply = connection.getresponse()
     content = reply.read()
     if reply.status != 200:
         raise RuntimeError(f"{path} answered {reply.status}: {content!r}")
+    return content
 
 
 def _ask_mrml(address: tuple[str, int], request: str) -> str:

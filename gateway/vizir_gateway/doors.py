@@ -50,7 +50,7 @@ def serve_until_stopped(location: str | None, doors: Doors, settings: Settings) 
         mrml = stack.enter_context(listen(doors.mrml)) if doors.mrml else None
         base_url = page_address(http, settings) if http else None
         locations = Locations(base_url, doors.image_location, doors.thumbnail_location)
-        library = stack.enter_context(_opened(location, doors.grpc, settings))
+        library = stack.enter_context(_opened(location, doors, settings))
         warm(library)
         translator = Translator(library, locations)
         if mrml:
@@ -70,8 +70,10 @@ def page_address(listener: socket.socket, settings: Settings) -> str:
 
 
 @contextmanager
-def _opened(location: str | None, grpc: str | None, settings: Settings) -> Iterator[Library]:
-    if not grpc:
+def _opened(location: str | None, doors: Doors, settings: Settings) -> Iterator[Library]:
+    if settings.metrics:
+        settings.check_bind(settings.metrics)
+    if not (grpc := doors.grpc):
         with vizir.open(location) as library, _metrics(settings):
             yield library
         return
@@ -87,7 +89,8 @@ def _opened(location: str | None, grpc: str | None, settings: Settings) -> Itera
         ServedLibrary(settings.data, settings.roots) as served,
         hosting(partial(offering, served), settings) as server,
     ):
-        print(f"gRPC is at {'grpcs' if settings.tls_cert else 'grpc'}://{server.address}", flush=True)
+        if doors != Doors(grpc=grpc):  # Alone, it is a service, whose log gives the address.
+            print(f"gRPC is at {'grpcs' if settings.tls_cert else 'grpc'}://{server.address}", flush=True)
         with suppress(KeyboardInterrupt):
             yield served
     log.info("Stopped")
@@ -130,8 +133,13 @@ def _http_door(
         warn("Without TLS, the token and the pictures cross the network unencrypted.")
     gateway = Gateway(library, Roots(library, settings.roots))
     server = http_server(application(gateway, [mrml_route(translator, gateway.bodies)]), settings)
+
+    def stop() -> None:
+        server.should_exit = True
+        gateway.stopping.set()
+
     try:
-        with _in_background(server.serve([listener]), partial(setattr, server, "should_exit", True)):
+        with _in_background(server.serve([listener]), stop):
             yield
     finally:
         gateway.jobs.close()

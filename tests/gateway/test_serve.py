@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import socket
@@ -5,6 +6,7 @@ import socket
 import vizir
 from tests.support import command
 from tests.support.gateway import serving, started
+from tests.support.pictures import draw
 from vizir_gateway import listening
 
 
@@ -40,3 +42,15 @@ def test_the_demo_ends_with_the_page(photos, tmp_path):
     assert re.search(r"at http://127.0.0.1:\d+/\n\Z", command.vizir(*demo).stderr)
     with started([*command.COMMAND, *demo, "--serve", "--http", "127.0.0.1:0"]) as gateway:
         assert gateway.json("/api/status")["items"] == 12
+
+
+def test_a_stalled_download_holds_up_neither_others_nor_the_stop(library, tmp_path):
+    draw(file := tmp_path / "long.png", 0)
+    os.truncate(file, 2**26)
+    library.index(file, "color-layout")
+    with socket.socket() as stalled, serving(library.folder) as gateway:
+        stalled.connect(("127.0.0.1", gateway.port))
+        stalled.sendall(f"GET /api/items/{library.item(file).id}/file HTTP/1.0\r\n\r\n".encode())
+
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+        assert gateway.json("/api/status")["items"] == 1

@@ -53,6 +53,10 @@ class LimitedConnection(H11Protocol):
             self._writing.cancel()
             self._writing = None
 
+    def shutdown(self) -> None:
+        super().shutdown()
+        self.loop.call_later(limits.GRACE, self.transport.abort)
+
     def _awaits_client(self) -> bool:
         return self.conn.their_state in (h11.IDLE, h11.SEND_BODY) or self._writing is not None
 

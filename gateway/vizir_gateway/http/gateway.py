@@ -1,5 +1,7 @@
 """What the endpoints of one server share."""
 
+import threading
+
 from vizir.library.interface import Library
 from vizir_gateway.http.bodies import Bodies
 from vizir_gateway.http.jobs import Jobs
@@ -13,4 +15,5 @@ class Gateway:
         self.roots = roots
         self.bodies = Bodies()
         self.uploads = Uploads()
+        self.stopping = threading.Event()
         self.jobs = Jobs(library)

@@ -15,3 +15,4 @@ MOST_CONNECTIONS = 256
 PATIENCE = 10.0
 SLOWEST_RATE = 1024  # Bytes a second.
 LONGEST_STALL = 60.0  # Seconds for which a client may read nothing of an answer.
+GRACE = 2.0  # Seconds for the answers that are under way when the server stops.

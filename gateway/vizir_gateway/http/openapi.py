@@ -54,7 +54,7 @@ def _operation(endpoint: Endpoint, schemas: dict[Any, Any], components: dict[str
         fields = components[types["query"].__name__]["properties"]
         parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
     answer = {"schema": schemas[types["return"]]} if endpoint.media_type == _JSON else {}
-    operation = {
+    operation: dict[str, Any] = {
         "operationId": endpoint.function.__name__.rstrip("_"),
         "summary": inspect.getdoc(endpoint.function),
         "parameters": parameters,

@@ -1,9 +1,11 @@
 """Values and errors as HTTP responses."""
 
+import logging
 from collections.abc import Mapping
 
 from msgspec import Struct
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
+from starlette.types import Send
 
 from vizir import errors
 from vizir.serial import to_json
@@ -30,6 +32,16 @@ class ErrorReply(Struct):
 
 class TooLargeError(errors.InvalidArgumentError):
     """A body over its limit."""
+
+
+class Streamed(StreamingResponse):
+    """After the first byte, a failure can only cut the answer short."""
+
+    async def stream_response(self, send: Send) -> None:
+        try:
+            await super().stream_response(send)
+        except errors.VizirError as error:
+            logging.getLogger(__name__).warning("An answer was cut short: %s", error)
 
 
 def json_reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -10,8 +10,6 @@ from vizir_gateway.http.connections import LimitedConnection
 from vizir_gateway.http.guard import Guard
 from vizir_services.settings import Settings
 
-_STOP_SECONDS = 3  # For the answers that are under way.
-
 
 def http_server(app: ASGIApp, settings: Settings) -> uvicorn.Server:
     config = uvicorn.Config(
@@ -25,7 +23,6 @@ def http_server(app: ASGIApp, settings: Settings) -> uvicorn.Server:
         access_log=False,  # An address may hold the token.
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=_STOP_SECONDS,
         ssl_certfile=settings.tls_cert,
         ssl_keyfile=settings.tls_key,
     )

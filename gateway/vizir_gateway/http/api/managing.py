@@ -4,8 +4,9 @@ from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
+from vizir.errors import UnavailableError
 from vizir.evaluation.records import Evaluation
 from vizir.library.transfer import ImportReport
 from vizir.search.schemes import Scheme
@@ -15,6 +16,7 @@ from vizir_gateway.http.api.searching import Count, Descriptors, Filters
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import filters, key
+from vizir_gateway.http.replies import Streamed
 
 api = Endpoints()
 
@@ -115,6 +117,11 @@ def calibrate(gateway: Gateway) -> CalibrationVersion:
 @api("POST", "/evaluations")
 def evaluate(gateway: Gateway, body: EvaluationRequest) -> Evaluation:
     """Measure how well each item finds the others of its folder. It answers when it is done."""
+
+    def give_up_if_stopping(_: Evaluation) -> None:
+        if gateway.stopping.is_set():
+            raise UnavailableError("The server is stopping.")
+
     return gateway.library.evaluate(
         body.descriptors,
         measure=body.measure,
@@ -122,6 +129,7 @@ def evaluate(gateway: Gateway, body: EvaluationRequest) -> Evaluation:
         k=body.k,
         sample=body.sample,
         seed=body.seed,
+        progress=give_up_if_stopping,
     )
 
 
@@ -137,7 +145,7 @@ def export(gateway: Gateway) -> Response:
     pieces = gateway.library.export_stream()
     headers = {"content-disposition": 'attachment; filename="library.vizir"', "cache-control": "no-store"}
     # The first piece is taken now, while a failure can still have a status.
-    return StreamingResponse(chain([next(pieces)], pieces), 200, headers, "application/octet-stream")
+    return Streamed(chain([next(pieces)], pieces), 200, headers, "application/octet-stream")
 
 
 @api("POST", "/import")

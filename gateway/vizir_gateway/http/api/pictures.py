@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 from starlette.datastructures import Headers
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.paths import shown
@@ -16,7 +16,7 @@ from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import key
 from vizir_gateway.http.ranges import requested_range
-from vizir_gateway.http.replies import error_reply
+from vizir_gateway.http.replies import Streamed, error_reply
 
 if TYPE_CHECKING:
     from vizir.media.still import Still
@@ -81,7 +81,7 @@ def original(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
     }
     if part:
         sent["content-range"] = f"bytes {part.start}-{part.stop - 1}/{item.size}"
-    return StreamingResponse(pieces, 206 if part else 200, sent, media_type)
+    return Streamed(pieces, 206 if part else 200, sent, media_type)
 
 
 @api("POST", "/uploads")

@@ -115,7 +115,8 @@ def to_expression(gateway: Gateway, body: SearchRequest) -> SearchRequest:
     """A logical query that finds exactly the hits of a merged one."""
     query = gateway.library.to_expression(_queries(gateway, [body], limits.MOST_ITEMS)[0])
     examples = [ExampleRequest(**asdict(example)) for example in query.examples]
-    return SearchRequest(**asdict(query) | {"examples": examples, "where": body.where})
+    changed: dict[str, Any] = {"examples": examples, "where": body.where}
+    return SearchRequest(**asdict(query) | changed)
 
 
 @api("GET", "/models")
@@ -142,7 +143,7 @@ def _query(gateway: Gateway, request: SearchRequest) -> Query:
         return len(examples) - 1
 
     condition = condition_from(request.condition, position_of) if request.condition else None
-    read = {
+    read: dict[str, Any] = {
         "examples": tuple(examples),
         "descriptors": None if request.descriptors is None else weights_from(request.descriptors),
         "where": filters(request.where),
