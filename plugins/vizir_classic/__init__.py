@@ -1,0 +1,1 @@
+"""Descriptors from outside MPEG-7 that need no model."""
