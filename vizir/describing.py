@@ -1,11 +1,11 @@
 """Describing and comparing pictures without a library."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Any, cast
 
 import numpy as np
 
-from vizir.arrays import Array
 from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor, identity
 from vizir.descriptors.contract import Description, Descriptor
 from vizir.descriptors.extraction import Subject, describe_shot
@@ -74,11 +74,12 @@ def _subject(source: Source | Picture) -> Subject:
     from vizir.media.reading import DEFAULT_MAX_PIXELS
     from vizir.media.still import open_still
 
-    is_rgb = type(source) is np.ndarray and source.dtype == np.uint8 and source.shape[2:] == (3,)
-    if is_rgb and 0 < (pixels := cast(Array, source)).size <= 3 * DEFAULT_MAX_PIXELS:
-        source = Picture(
-            pixels
-        )  # The decoder would only copy them, which takes longer than some descriptors.
+    # The decoder would only copy these, which takes longer than some descriptors.
+    if type(source) is np.ndarray and 0 < prod(source.shape[:2]) <= DEFAULT_MAX_PIXELS:
+        if source.dtype == np.uint8 and source.shape[2:] == (3,):
+            source = Picture(source)
+        elif source.dtype == bool and source.ndim == 2:
+            source = Picture.of_mask(source)
     with naming_errors(source):
         picture = source if isinstance(source, Picture) else open_still(source).at(None)
     return Subject(lambda _: picture)

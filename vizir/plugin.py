@@ -1,7 +1,9 @@
 """Everything that a plugin may import. `docs/plugins.md` explains it."""
 
 from vizir.arrays import Array
+from vizir.descriptors.catalogue import find_descriptor
 from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.formats import DescriptionFile, DescriptionFormat
 from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import stack_array
@@ -10,12 +12,14 @@ from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
 from vizir.measures.quantisation import PredicateMeasure
 from vizir.measures.sketch import Sketch
-from vizir.media.picture import Frame, Picture
+from vizir.media.picture import Frame, Picture, foreground
 
 __all__ = [
     "Array",
     "Calibration",
     "Description",
+    "DescriptionFile",
+    "DescriptionFormat",
     "Descriptor",
     "Frame",
     "InvalidArgumentError",
@@ -26,6 +30,8 @@ __all__ = [
     "PredicateMeasure",
     "Sketch",
     "Vector",
+    "find_descriptor",
+    "foreground",
     "intrinsic",
     "kernel",
     "register_bytes",

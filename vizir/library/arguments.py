@@ -112,9 +112,9 @@ def _example(given: Any, find: Callable[[str], str | None]) -> Example:
 
 def _as_png(pixels: Any) -> bytes:
     """Pixels as an uncompressed file, so that a query holds one kind of picture."""
-    from PIL import Image
+    from PIL import Image, PngImagePlugin
 
-    from vizir.media.samples import image_from_array
+    from vizir.media.samples import IS_MASK, image_from_array
     from vizir.media.still import open_still
 
     still = open_still(pixels)
@@ -125,5 +125,8 @@ def _as_png(pixels: Any) -> bytes:
         image = Image.fromarray(picture.rgb)
         if picture.mask is not None:
             image.putalpha(Image.fromarray(picture.mask))
-    image.save(content := io.BytesIO(), "PNG", compress_level=0)
+    chunks = PngImagePlugin.PngInfo()
+    if IS_MASK in image.info:
+        chunks.add_text(IS_MASK, "1")
+    image.save(content := io.BytesIO(), "PNG", compress_level=0, pnginfo=chunks)
     return content.getvalue()

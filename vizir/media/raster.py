@@ -10,7 +10,7 @@ from PIL import Image
 
 from vizir.media.color import to_srgb
 from vizir.media.picture import Picture
-from vizir.media.samples import Levels, find_levels, high_byte
+from vizir.media.samples import IS_MASK, Levels, find_levels, high_byte
 
 Box = tuple[int, int, int, int]
 Size = tuple[int, int]
@@ -69,7 +69,10 @@ class Raster:
         if resized:
             x0, y0, x1, y1 = (edge / factor for edge in exact)
             image = image.resize(size, Image.Resampling.HAMMING, (x0, y0, x1, y1))
-        return _flatten(image, self.image.info.get("icc_profile"))
+        picture, note = _flatten(image, self.image.info.get("icc_profile"))
+        if IS_MASK in self.image.info:
+            picture = Picture(picture.rgb, picture.rgb[..., 0] >= 128)
+        return picture, note
 
     def _reduced(self, box: Box, factor: int, premultiply: bool) -> Image.Image:
         width, height = box[2] - box[0], box[3] - box[1]
@@ -144,4 +147,4 @@ def _flatten(image: Image.Image, profile: object) -> tuple[Picture, str | None]:
     if alpha is not None and (opacity := np.asarray(alpha)).min() < 255:
         image = Image.composite(image, Image.new("RGB", image.size, BACKGROUND), alpha)
         mask = opacity >= 128 if opacity.min() < 128 else None
-    return Picture(np.asarray(image), mask), note
+    return Picture(np.asarray(image), mask, mask_is_alpha=mask is not None), note

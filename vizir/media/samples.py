@@ -9,6 +9,9 @@ from PIL import Image
 from vizir.arrays import Array
 from vizir.errors import InvalidArgumentError
 
+# In the `info` of an image, or a text chunk of a PNG file: white is the object, as in a boolean array.
+IS_MASK = "vizir:mask"
+
 
 @dataclass(frozen=True)
 class Levels:
@@ -56,7 +59,7 @@ def check_array(array: Array) -> None:
 
 
 def image_from_array(array: Array) -> Image.Image:
-    """An 8-bit copy of a grey, RGB or RGBA array."""
+    """An 8-bit copy of a grey, RGB or RGBA array. A grey one of booleans is marked as a mask."""
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.ndim == 3 and array.shape[2] == 4:
@@ -64,7 +67,10 @@ def image_from_array(array: Array) -> Image.Image:
         alpha = _to_bytes(array[..., 3])
         colour = _to_bytes(np.where(alpha[..., None] > 0, array[..., :3], array.dtype.type(0)))
         return Image.fromarray(np.dstack([colour, alpha]))
-    return Image.fromarray(np.array(_to_bytes(array), order="C"))
+    image = Image.fromarray(np.array(_to_bytes(array), order="C"))
+    if array.dtype == bool and array.ndim == 2:
+        image.info[IS_MASK] = "1"
+    return image
 
 
 def _to_bytes(samples: Array) -> Array:
