@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from vizir.search.logic import by
     from vizir.search.query import Example, Query
     from vizir.search.where import Where
+    from vizir.xml import from_xml, to_xml
 
 # Imported on first use, so that `vizir --help` does not wait for NumPy.
 _HOMES = {
@@ -44,6 +45,7 @@ _HOMES = {
     "search.logic": ("by",),
     "search.query": ("Example", "Query"),
     "search.where": ("Where",),
+    "xml": ("from_xml", "to_xml"),
 }
 
 __all__ = [
@@ -69,8 +71,10 @@ __all__ = [
     "by",
     "describe",
     "distance",
+    "from_xml",
     "open",
     "plugins",
+    "to_xml",
 ]
 
 

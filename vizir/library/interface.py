@@ -31,6 +31,7 @@ from vizir.library.queries import Box, SearchOptions, adjusted, query_from
 from vizir.library.references import Reference
 from vizir.library.status import Status
 from vizir.library.transfer import ImportReport, write_export
+from vizir.library.xml_files import XmlReport, export_xml, import_xml
 from vizir.listing import PluginInfo
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query, whole_number
@@ -238,6 +239,17 @@ class Library(ABC):
         """
         path = resolved(file)
         return self._restore(Path(path), name or path)
+
+    def export_xml(self, folder: AnyPath, where: WhereLike = None) -> XmlReport:
+        """Write the MPEG-7 descriptions of each item that passes a filter to an XML file of its own."""
+        return export_xml(self, Path(resolved(folder)), where_from(where))
+
+    def import_xml(self, paths: AnyPath | Iterable[AnyPath]) -> XmlReport:
+        """Add MPEG-7 XML files, or folders of them, as items of the kind "description".
+
+        Files on one picture make one item. A bad file is reported, and the rest go on.
+        """
+        return import_xml(self, [resolved(path) for path in listed(paths)])
 
     @abstractmethod
     def export_stream(self) -> Iterator[bytes]:

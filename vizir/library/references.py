@@ -27,5 +27,8 @@ def resolve(store: Store, reference: Reference) -> tuple[list[str], list[FileRec
             return [id], []
     files = files_within(store, reference.path) if reference.path else []
     if not files:
+        # A description may be named after a path, which the user then writes in a shorter way.
+        if reference.path and store.profiles([id := name_id(reference.path)]):
+            return [id], []
         raise NotFoundError(f"{shown(reference.name)} is not in the library.")
     return sorted(store.profiles(list({file.item for file in files if file.item}))), files

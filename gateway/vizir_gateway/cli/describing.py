@@ -1,5 +1,6 @@
 """`vizir describe` and `vizir plugins`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -13,6 +14,7 @@ def describe(
     image: Annotated[str, typer.Argument(metavar="IMAGE")],
     descriptors: DescriptorsOption = None,
     as_json: JsonOption = False,
+    as_xml: Annotated[bool, typer.Option("--xml", help="Print MPEG-7 XML.")] = False,
 ) -> None:
     """Describe one picture, at its full size.
 
@@ -22,6 +24,11 @@ def describe(
     from vizir.describing import describe_with_scheme
     from vizir.serial import to_json
 
+    if as_xml and as_json:
+        raise typer.BadParameter("Choose --xml or --json.")
+    if as_xml:
+        _print_xml(describe_with_scheme(image, weights_from(descriptors)))
+        return
     described = {
         d.descriptor.label: d.to_dict() for d in describe_with_scheme(image, weights_from(descriptors))
     }
@@ -34,6 +41,15 @@ def describe(
             members = value if isinstance(value, list) else [value]
             separator = "\n    " if any(isinstance(member, dict) for member in members) else " "
             print(f"  {name}:", *map(to_json, members), sep=separator)
+
+
+def _print_xml(descriptions: "list[vizir.Description]") -> None:
+    from vizir.xml import xml_format
+
+    held = [description for description in descriptions if xml_format().holds(description.descriptor)]
+    sys.stdout.buffer.write(vizir.to_xml(held or descriptions))
+    if left_out := [description.descriptor.label for description in descriptions if description not in held]:
+        warn(f"Left out, as MPEG-7 XML has no form for them: {', '.join(left_out)}.")
 
 
 def plugins(library: LibraryOption = None, as_json: JsonOption = False) -> None:

@@ -1,6 +1,7 @@
 """The commands that look after a library."""
 
-from typing import Annotated
+import os
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +16,9 @@ from vizir_gateway.cli.options import (
     weights_from,
 )
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
+
+if TYPE_CHECKING:
+    from vizir.library.xml_files import XmlReport
 
 _ITEMS_HELP = "Files, folders, ids or names."
 
@@ -129,26 +133,46 @@ def remove(
 
 def export(
     file: Annotated[str, typer.Argument(metavar="FILE")],
+    as_xml: Annotated[
+        bool, typer.Option("--xml", help="FILE is a folder, and gets an MPEG-7 XML file for each item.")
+    ] = False,
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the library to one file, without the pictures themselves."""
     with vizir.open(library) as opened:
-        opened.export(file)
-        _print_count(len(opened), "Exported", as_json)
+        if as_xml:
+            _print_xml_report(opened.export_xml(file), "Exported", as_json)
+        else:
+            opened.export(file)
+            _print_count(len(opened), "Exported", as_json)
 
 
 def import_(
-    file: Annotated[str, typer.Argument(metavar="FILE")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...")],
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add an export to the library, without extracting anything again."""
+    """Add an export, or MPEG-7 XML files and folders, without extracting anything."""
     with vizir.open(library) as opened:
-        report = opened.import_from(file)
+        if len(paths) > 1 or os.path.isdir(paths[0]) or paths[0].lower().endswith(".xml"):
+            _print_xml_report(opened.import_xml(paths), "Imported", as_json)
+            return
+        report = opened.import_from(paths[0])
     for note in report.notes:
         warn(note)
     _print_count(report.items, "Imported", as_json)
+
+
+def _print_xml_report(report: "XmlReport", verb: str, as_json: bool) -> None:
+    for line in (*(f"{short_path(p.path)}: {p.reason}" for p in report.problems), *report.notes):
+        warn(line)
+    if as_json:
+        print_json(report)
+    else:
+        print(f"{verb} {plural(report.items, 'item')} in {plural(report.files, 'file')}.")
+    if any(problem.outcome == "failed" for problem in report.problems):
+        raise typer.Exit(1)
 
 
 def _print_count(count: int, verb: str, as_json: bool) -> None:
@@ -175,6 +199,8 @@ def _print_status(library: "vizir.Library") -> None:
     if found.folders:
         print()
         print_table(["folder"], [[folder] for folder in found.folders])
+    if elsewhere := library.count(vizir.Where(kind=("description",))):
+        print(f"\nComputed elsewhere, perhaps at another size: {plural(elsewhere, 'item')}.")
     if found.missing:
         print(f"\nMissing: {plural(found.missing, 'file')}. Forget them with: vizir remove --missing")
     if found.failed or found.skipped:

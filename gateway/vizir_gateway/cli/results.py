@@ -76,4 +76,5 @@ def _print_plan(hits: "Hits") -> None:
 def _place(hit: "Hit") -> str:
     remarks = [f"also at {short_path(path)}" for path in hit.paths[1:3]]
     remarks += [f"and {len(hit.paths) - 3} more"] * (len(hit.paths) > 3) + ["missing"] * hit.missing
+    remarks += ["computed elsewhere"] * (hit.kind == "description")
     return short_path(hit.path) + (f"  ({'; '.join(remarks)})" if remarks else "")
