@@ -16,6 +16,8 @@ SUBJECTS = (
     "measures",
     "startup",
     "quality",
+    "shapes",
+    "human_world",
     "feedback",
     "sketch",
     "remote",
