@@ -172,7 +172,7 @@ class RegionDistance(Measure):
         return _level_distance
 
     def typical(self, descriptor: Any) -> float:
-        return 1.3
+        return 1.4
 
 
 class RegionShape(Descriptor):
@@ -182,7 +182,7 @@ class RegionShape(Descriptor):
     length = _LENGTH
     dtype = np.uint8
     value_range = (0, 15)
-    typical_difference = 0.27
+    typical_difference = 0.26
     measures = (RegionDistance(),)
 
     def extract(self, picture: Picture, *_: object) -> Array:

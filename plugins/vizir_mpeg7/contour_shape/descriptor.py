@@ -65,7 +65,7 @@ class ContourShape(Descriptor):
     length = layout.LENGTH
     dtype = np.uint8
     value_range = (0, layout.HIGHEST_STEPS)
-    typical_difference = 0.07
+    typical_difference = 0.085
     measures = (ContourDistance(),)
 
     def extract(self, picture: Picture, *_: object) -> Array:

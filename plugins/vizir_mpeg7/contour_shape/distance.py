@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from vizir.plugin import Array, Kernel, Measure, kernel, stack_array
+from vizir.plugin import Array, Kernel, Measure, Vector, kernel, stack_array, vector_at
 from vizir_mpeg7.contour_shape.layout import (
     CIRCULARITY_SPAN,
     CURVATURE_LEVELS,
@@ -24,6 +24,9 @@ from vizir_mpeg7.contour_shape.layout import (
 
 # Added for a pair that the reference rejects. Accepted pairs of real shapes are nearer than this.
 REJECTED = 10.0
+_ECCENTRICITY_TOLERANCE, _HEIGHT_TOLERANCE, _PLACE_TOLERANCE = 0.6, 0.7, 0.1
+_LANES = 16
+_MAX_ALIGNMENTS = 48  # Two anchors, ten partners and two directions, in whole vectors.
 _CIRCULARITY_OFFSET = 0.5 + CURVATURE_LEVELS * MIN_CIRCULARITY / CIRCULARITY_SPAN
 _ECCENTRICITY_OFFSET = 0.5 + CURVATURE_LEVELS * MIN_ECCENTRICITY / ECCENTRICITY_SPAN
 
@@ -37,22 +40,20 @@ class ContourDistance(Measure):
         return _contour_distance
 
     def typical(self, descriptor: Any) -> float:
-        return 1.1
+        return 1.2
 
 
 @kernel(inline=True)
 def _contour_distance(query: Array, row: Array) -> float:
     circularity = _relative(query[GLOBAL] + _CIRCULARITY_OFFSET, row[GLOBAL] + _CIRCULARITY_OFFSET)
     eccentricity = _relative(query[GLOBAL + 1] + _ECCENTRICITY_OFFSET, row[GLOBAL + 1] + _ECCENTRICITY_OFFSET)
-    x, y = stack_array(MAX_PEAKS, np.float64), stack_array(MAX_PEAKS, np.float64)
-    other_x, other_y = stack_array(MAX_PEAKS, np.float64), stack_array(MAX_PEAKS, np.float64)
-    count, other_count = _restore(query, x, y), _restore(row, other_x, other_y)
-    cost = _cheapest(x, y, count, other_x, other_y, other_count, np.inf)
-    cost = _cheapest(other_x, other_y, other_count, x, y, count, cost)
-    is_rejected = eccentricity >= 0.6
+    x, y = _restore(query, stack_array(MAX_PEAKS, np.float32), stack_array(MAX_PEAKS, np.float32))
+    other_x, other_y = _restore(row, stack_array(MAX_PEAKS, np.float32), stack_array(MAX_PEAKS, np.float32))
+    cost = min(_cheapest(x, y, other_x, other_y), _cheapest(other_x, other_y, x, y))
+    is_rejected = eccentricity >= _ECCENTRICITY_TOLERANCE
     if cost == np.inf:
-        is_rejected |= count > 0 and other_count > 0
-        cost = _total(y, count) + _total(other_y, other_count)
+        is_rejected |= x.size > 0 and other_x.size > 0
+        cost = y.sum() + other_y.sum()
     return REJECTED * is_rejected + 0.4 * eccentricity + 0.3 * circularity + cost  # type: ignore[no-any-return]
 
 
@@ -62,53 +63,56 @@ def _relative(first: float, second: float) -> float:
 
 
 @kernel(inline=True)
-def _restore(row: Array, x: Array, y: Array) -> int:
-    """Places stay in whole steps, so that equal ones cancel exactly."""
+def _restore(row: Array, x: Array, y: Array) -> tuple[Array, Array]:
+    """The places and heights of the peaks. Places stay in whole steps, so that equal ones cancel exactly."""
     count = min(np.int64(row[PEAK_COUNT]), MAX_PEAKS) if row[HIGHEST] else 0
-    x[0], y[0] = 0, row[HIGHEST] * (MAX_HEIGHT / HIGHEST_STEPS)
+    height = row[HIGHEST] * (MAX_HEIGHT / HIGHEST_STEPS)
+    x[0], y[0] = 0, height
     for peak in range(1, count):
         x[peak] = min(row[PEAKS + 2 * peak - 2], X_STEPS)
-        y[peak] = min(row[PEAKS + 2 * peak - 1], Y_STEPS) * y[peak - 1] * (1 / Y_STEPS)
-    return int(count)
-
-
-@kernel(inline=True)
-def _total(y: Array, count: int) -> float:
-    total = 0.0
-    for peak in range(count):
-        total += y[peak]
-    return total
+        height *= min(row[PEAKS + 2 * peak - 1], Y_STEPS) / Y_STEPS
+        y[peak] = height
+    return x[:count], y[:count]
 
 
 @kernel
-def _cheapest(
-    x: Array, y: Array, count: int, other_x: Array, other_y: Array, other_count: int, best: float
-) -> float:
-    """The cheapest alignment that the first shape leads, if that is below `best`."""
-    for anchor in range(min(count, 2)):
-        for other_anchor in range(other_count):
-            if not _relative(y[anchor], other_y[other_anchor]) < 0.7:
-                continue
-            for direction in (1.0, -1.0):
-                cost, used = 0.0, 0
-                for peak in range(count):
-                    place = other_x[other_anchor] + direction * (x[peak] - x[anchor])
-                    place += X_STEPS * ((place < 0) - (place > X_STEPS))
-                    nearest, least, gap = 0, np.inf, 1.0
-                    for other in range(other_count):
-                        apart = abs(place - other_x[other])
-                        apart = min(apart, X_STEPS - apart) * (1 / X_STEPS)
-                        square = apart * apart + (y[peak] - other_y[other]) ** 2
-                        if square < least and not used >> other & 1:
-                            nearest, least, gap = other, square, apart
-                    if gap < 0.1:
-                        cost += np.sqrt(least)
-                        used |= 1 << nearest
-                    else:
-                        cost += y[peak]
-                    if cost >= best:
-                        break
-                for other in range(other_count):
-                    cost += 0.0 if used >> other & 1 else other_y[other]
-                best = min(best, cost)
+def _cheapest(x: Array, y: Array, other_x: Array, other_y: Array) -> float:
+    """The cheapest alignment that the first shape leads. Infinite if there is none."""
+    shifts, directions = stack_array(_MAX_ALIGNMENTS, np.float32), stack_array(_MAX_ALIGNMENTS, np.float32)
+    count = 0
+    for anchor in range(min(x.size, 2)):
+        for other in range(other_x.size):
+            if abs(y[anchor] - other_y[other]) < _HEIGHT_TOLERANCE * max(y[anchor], other_y[other]):
+                for direction in (1, -1):
+                    shifts[count], directions[count] = other_x[other] - direction * x[anchor], direction
+                    count += 1
+    best = np.inf
+    for start in range(0, count, _LANES):
+        for spare in range(count, start + _LANES):
+            shifts[spare], directions[spare] = shifts[0], directions[0]
+        shift, direction = vector_at(shifts, start, _LANES), vector_at(directions, start, _LANES)
+        best = min(best, _costs(x, y, other_x, other_y, shift, direction).min())
     return best
+
+
+@kernel(inline=True)
+def _costs(x: Array, y: Array, other_x: Array, other_y: Array, shift: Vector, direction: Vector) -> Vector:
+    """One alignment in each lane. `used` has a bit for each of the other's peaks."""
+    zero = shift * 0
+    cost, used = zero, zero.astype(np.int32)
+    for peak in range(x.size):
+        place = shift + direction * x[peak]
+        place = (place < 0).where(place + X_STEPS, (place > X_STEPS).where(place - X_STEPS, place))
+        least, gap, nearest = zero + np.inf, zero + 1, used * 0
+        for other in range(other_x.size):
+            apart = (place - other_x[other]).abs()
+            apart = apart.minimum(X_STEPS - apart) * (1 / X_STEPS)
+            square = apart * apart + (y[peak] - other_y[other]) ** 2
+            is_nearer = (square < least) & ((used & (1 << other)) <= 0)
+            least, gap = is_nearer.where(square, least), is_nearer.where(apart, gap)
+            nearest = is_nearer.where(1 << other, nearest)
+        cost = cost + (gap < _PLACE_TOLERANCE).where(least.sqrt(), y[peak])
+        used = (gap < _PLACE_TOLERANCE).where(used | nearest, used)
+    for other in range(other_x.size):
+        cost = ((used & (1 << other)) > 0).where(cost, cost + other_y[other])
+    return cost
