@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from vizir.arrays import Array
 from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor, identity
 from vizir.descriptors.contract import Description, Descriptor
-from vizir.descriptors.extraction import Subject, describe_shot
+from vizir.descriptors.extraction import Subject, describe_picture, describe_shot
+from vizir.descriptors.regions import masked
 from vizir.errors import InvalidArgumentError
 from vizir.measures.calibration import Calibration
 from vizir.measures.catalogue import bind_measure
@@ -16,25 +18,33 @@ from vizir.media.picture import Frame, Picture
 from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir.sources import Source, naming_errors
 
+Group: TypeAlias = Sequence[Source | Picture | Frame]
+
 
 def describe(
-    source: Source | Picture | Sequence[Frame], descriptor: str, /, **parameters: Any
+    source: Source | Picture | Group, descriptor: str, /, *, mask: Array | None = None, **parameters: Any
 ) -> Description:
-    """Describe a file, an RGB or grey array, or the frames of a shot, on the pixels given and at full size.
+    """Describe a file, an RGB or grey array, or a list of them or of frames, at full size.
+
+    `mask` is a boolean array of the picture's shape. Pixels where it is false have no effect.
 
     >>> describe("photo.jpg", "color-structure", bins=64).values
     """
     is_plain = isinstance(descriptor, str) and not parameters
     plugin = find_descriptor(descriptor) if is_plain else DESCRIPTORS.create(descriptor, parameters)
-    if isinstance(source, list | tuple) and source and all(isinstance(frame, Frame) for frame in source):
-        return describe_shot(plugin, source)
-    return _subject(cast(Source | Picture, source)).describe(plugin)
+    if isinstance(source, list | tuple):
+        return describe_shot(plugin, _frames(source, mask))
+    return describe_picture(plugin, _picture(cast(Source | Picture, source), mask))
 
 
-def describe_with_scheme(source: Source, descriptors: Weights) -> list[Description]:
+def describe_with_scheme(source: Source | Group, descriptors: Weights) -> list[Description]:
     """Several descriptions for the price of one decoding."""
     members = flatten(Scheme(weights_from(descriptors)), {})
-    subject = _subject(source)
+    if isinstance(source, list | tuple):
+        frames = _frames(source, None)
+        return [describe_shot(member.descriptor, frames) for member in members]
+    picture = _picture(cast(Source, source), None)
+    subject = Subject(lambda _: picture)
     return [subject.describe(member.descriptor) for member in members]
 
 
@@ -70,7 +80,19 @@ def _calibration(descriptor: Descriptor, among: Calibration | Sequence[Descripti
     raise InvalidArgumentError(f"among must be descriptions or a calibration of {descriptor.label}.")
 
 
-def _subject(source: Source | Picture) -> Subject:
+def _frames(group: Group, mask: Array | None) -> list[Frame]:
+    """Plain pictures are taken to be a second apart."""
+    if not group:
+        raise InvalidArgumentError("There are no pictures to describe.")
+    return [
+        Frame(_picture(member.picture, mask), member.time)
+        if isinstance(member, Frame)
+        else Frame(_picture(member, mask), float(position))
+        for position, member in enumerate(group)
+    ]
+
+
+def _picture(source: Source | Picture, mask: Array | None) -> Picture:
     from vizir.media.reading import DEFAULT_MAX_PIXELS
     from vizir.media.still import open_still
 
@@ -82,4 +104,4 @@ def _subject(source: Source | Picture) -> Subject:
             source = Picture.of_mask(source)
     with naming_errors(source):
         picture = source if isinstance(source, Picture) else open_still(source).at(None)
-    return Subject(lambda _: picture)
+    return picture if mask is None else masked(picture, mask)

@@ -12,7 +12,17 @@ from vizir.errors import InvalidArgumentError
 
 NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 _CALL = re.compile(r"\s*([\w-]+)\s*(\(.*\))?\s*", re.DOTALL)
-_LONGEST_SPELLING = 500
+LONGEST_SPELLING = 500
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+
+
+def _brackets(depth: int) -> str:
+    nested = f"|{_brackets(depth - 1)}" if depth else ""
+    return rf"""\((?:[^()"']|{_QUOTED}{nested})*+\)"""
+
+
+# A pattern for the bracketed part of a spelling, to find its end inside a longer text.
+ARGUMENTS = _brackets(5)
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -59,9 +69,7 @@ def spell(name: str, parameters: Mapping[str, object]) -> str:
 def parse(spelling: str) -> tuple[str, dict[str, object]]:
     """The reverse of `spell`. Letter case and `_` for `-` in the name do not matter."""
     call = (
-        _CALL.fullmatch(spelling)
-        if isinstance(spelling, str) and len(spelling) <= _LONGEST_SPELLING
-        else None
+        _CALL.fullmatch(spelling) if isinstance(spelling, str) and len(spelling) <= LONGEST_SPELLING else None
     )
     try:
         if call:
@@ -72,15 +80,22 @@ def parse(spelling: str) -> tuple[str, dict[str, object]]:
 
 
 def _keywords(arguments: str) -> dict[str, object]:
-    call = ast.parse(f"_{arguments}", mode="eval").body
+    text = f"_{arguments}"
+    call = ast.parse(text, mode="eval").body
     if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
         raise ValueError(arguments)
-    return {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
+    return {str(keyword.arg): _literal(keyword.value, text) for keyword in call.keywords}
 
 
-def _literal(node: ast.expr) -> object:
+def _literal(node: ast.expr, text: str) -> object:
     if isinstance(node, ast.Name):
         return {"true": True, "false": False}.get(node.id, node.id)
+    # The spelling of another thing needs no quotes. Python reads its hyphens as subtractions.
+    written = ast.get_source_segment(text, node) or ""
+    if isinstance(node, ast.BinOp | ast.Call) and re.fullmatch(
+        rf"(?i:{NAME.pattern})({ARGUMENTS})?", written
+    ):
+        return written
     return ast.literal_eval(node)
 
 

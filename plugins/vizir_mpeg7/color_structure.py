@@ -5,7 +5,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, intrinsic, kernel, vector
+from vizir.plugin import (
+    Array,
+    Descriptor,
+    Kernel,
+    Measure,
+    Picture,
+    Sketch,
+    counted_pixels,
+    intrinsic,
+    kernel,
+    vector,
+)
 from vizir_mpeg7.hue import hexcone, quotient
 
 _WINDOW = 8
@@ -26,11 +37,12 @@ _QUANTISER = (0, 1e-12, 0.037, 0.08, 0.195, 0.32, 1), (0, 1, 26, 46, 81, 116, 25
 _TYPICAL = {32: 6.6, 64: 8.5, 128: 10, 256: 13}
 
 
-def color_structure(rgb: Array, *, bins: int = 64) -> Array:
+def color_structure(rgb: Array, *, bins: int = 64, mask: Array | None = None) -> Array:
     """For each HMMD colour, the share of all 8 × 8 windows that contain it, on a non-linear scale.
 
     `rgb` is `uint8` of shape (rows, columns, 3). From 2¹⁷ pixels up it is subsampled. The result is `bins`
     (32, 64, 128 or 256) `uint8` values from 0 to 255, the most colourful bins first and the greys last.
+    With a `mask`, only the pixels on it count, and only the windows that hold one of them.
 
     Source: ISO/IEC 15938-3, as its reference software (XM) computes it.
 
@@ -38,18 +50,33 @@ def color_structure(rgb: Array, *, bins: int = 64) -> Array:
     """
     height, width = rgb.shape[:2]
     step = 1 << max(0, (height * width).bit_length() // 2 - 8)
-    if step > 1:
-        rgb = rgb[: max(1, height // step * step) : step, : max(1, width // step * step) : step].copy()
+    kept = np.s_[: max(1, height // step * step) : step, : max(1, width // step * step) : step]
+    if step > 1 and (mask is None or mask[kept].any()):
+        rgb, mask = rgb[kept].copy(), None if mask is None else mask[kept]
     colours = np.empty(rgb.shape[:2], np.uint8)
     _quantise_colours(rgb.reshape(-1), colours.reshape(-1))
-    if min(colours.shape) < _WINDOW:
-        colours = np.pad(colours, [(0, max(0, _WINDOW - side)) for side in colours.shape], "edge")
-    counts = np.zeros(_COLOURS, np.int64)
-    _count_windows(colours, np.zeros((_WINDOW, _COLOURS), np.uint64), counts)
-    windows = (colours.shape[0] - _WINDOW + 1) * (colours.shape[1] - _WINDOW + 1)
+    colours = _at_least_a_window(colours)
+    if mask is None:
+        windows = (colours.shape[0] - _WINDOW + 1) * (colours.shape[1] - _WINDOW + 1)
+    else:
+        mask = _at_least_a_window(mask).copy()
+        windows = _windows_with_each(np.zeros_like(colours), mask)[0]
+    counts = _windows_with_each(colours, mask)
     shares = np.bincount(_merged_bins(bins), counts) / windows
     values: Array = np.minimum(np.interp(shares, *_QUANTISER), 255)
     return values.astype(np.uint8)
+
+
+def _at_least_a_window(plane: Array) -> Array:
+    if min(plane.shape) >= _WINDOW:
+        return plane
+    return np.pad(plane, [(0, max(0, _WINDOW - side)) for side in plane.shape], "edge")
+
+
+def _windows_with_each(colours: Array, mask: Array | None) -> Array:
+    counts = np.zeros(_COLOURS, np.int64)
+    _count_windows(colours, mask, np.zeros((_WINDOW, _COLOURS), np.uint64), counts)
+    return counts
 
 
 @kernel
@@ -75,7 +102,7 @@ def _quantise_colours(rgb: Array, colours: Array) -> None:
 
 
 @kernel
-def _count_windows(colours: Array, recent: Array, counts: Array) -> None:
+def _count_windows(colours: Array, mask: Array | None, recent: Array, counts: Array) -> None:
     """Goes down one strip at a time. `recent` has a bit for each of its windows, by line and colour."""
     height, width = colours.shape
     for left in range(0, width - _WINDOW + 1, _STRIP):
@@ -86,7 +113,8 @@ def _count_windows(colours: Array, recent: Array, counts: Array) -> None:
             for colour in range(_COLOURS):
                 newest[colour] = 0
             for x in range(windows + _WINDOW - 1):
-                newest[line[x]] |= _WINDOWS_HOLDING[x]
+                if mask is None or mask[y, left + x]:
+                    newest[line[x]] |= _WINDOWS_HOLDING[x]
             if y >= _WINDOW - 1:
                 _add_windows(recent.reshape(-1), inside, counts)
 
@@ -161,4 +189,4 @@ class ColorStructure(Descriptor):
         return _TYPICAL[self.bins] / self.bins
 
     def extract(self, picture: Picture, *_: object) -> Array:
-        return color_structure(picture.rgb, bins=self.bins)
+        return color_structure(picture.rgb, bins=self.bins, mask=counted_pixels(picture))

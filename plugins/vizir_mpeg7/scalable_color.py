@@ -7,6 +7,7 @@ import numpy as np
 
 from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, kernel, vector
 from vizir_mpeg7.hue import hexcone, quotient
+from vizir_mpeg7.pixels import own_pixels
 from vizir_mpeg7.tables import HAAR_BITS, HAAR_OFFSETS
 
 _BINS = 256
@@ -29,17 +30,27 @@ _TYPICAL = {
 def scalable_color(rgb: Array, *, coefficients: int = 64, bitplanes_discarded: int = 0) -> Array:
     """The Haar transform of a histogram with 16 hues, 4 saturations and 4 values, coarsest first.
 
-    `rgb` is `uint8` of shape (rows, columns, 3). The result is `coefficients` (16, 32, 64, 128 or 256)
+    `rgb` is `uint8` with red, green and blue on its last axis.
+    The result is `coefficients` (16, 32, 64, 128 or 256)
     `int16` values from −255 to 255. Each discarded bit plane halves them. Where only the sign would be
     left, the value is 0 for negative and 1 otherwise.
 
     Source: ISO/IEC 15938-3, as its reference software (XM) computes it. There are no departures.
     """
+    return haar_coefficients(colour_histogram(rgb), coefficients, bitplanes_discarded)
+
+
+def colour_histogram(rgb: Array) -> Array:
+    """The share of the pixels in each of the 256 bins, from 0 to 2047."""
     colours = np.empty(rgb.size // 3, np.uint8)
     tallies = np.zeros((_TALLIES, _BINS), np.int64)
     _quantise_colours(rgb.reshape(-1), colours)
     _tally(colours, tallies)
-    shares = 2047 * tallies.sum(axis=0) / colours.size + 0.49999
+    shares: Array = np.trunc(2047 * tallies.sum(axis=0) / colours.size + 0.49999)
+    return shares
+
+
+def haar_coefficients(shares: Array, coefficients: int, bitplanes_discarded: int) -> Array:
     histogram = _STEPS.searchsorted(shares, "right")
     _haar_transform(histogram)
     bits = HAAR_BITS[:coefficients]
@@ -134,5 +145,5 @@ class ScalableColor(Descriptor):
 
     def extract(self, picture: Picture, *_: object) -> Array:
         return scalable_color(
-            picture.rgb, coefficients=self.coefficients, bitplanes_discarded=self.bitplanes_discarded
+            own_pixels(picture), coefficients=self.coefficients, bitplanes_discarded=self.bitplanes_discarded
         )

@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from vizir.descriptors.contract import Descriptor
-from vizir.errors import VizirError
+from vizir.errors import InvalidArgumentError, VizirError
 from vizir.measures.contract import Measure
-from vizir.parameters import parse, spell
+from vizir.parameters import LONGEST_SPELLING, parse, spell
 from vizir.registry import Registry
 
 LONGEST_ROW = 8192
 ROW_TYPES = (np.uint8, np.int8, np.int16, np.float32)
 _DEEPEST_LAYER = 16
+_DEEPEST_WRAPPING = 3
 
 
 def _check(descriptor: Descriptor) -> None:
@@ -31,6 +32,7 @@ def _check(descriptor: Descriptor) -> None:
         "measures must be a tuple of measures or their names": _is_tuple_of(descriptor.measures, Measure, str)
         and len(descriptor.measures) > 0,
         "requires must be a tuple of descriptor names": _is_tuple_of(descriptor.requires, str),
+        "wraps must be a tuple of descriptors": _is_tuple_of(descriptor.wraps, Descriptor),
         "it must define extract": any(
             getattr(type(descriptor), way) is not getattr(Descriptor, way) for way in ways
         ),
@@ -38,6 +40,15 @@ def _check(descriptor: Descriptor) -> None:
     if broken := [rule for rule, holds in rules.items() if not holds]:
         raise TypeError("; ".join(broken))
     _check_layers(descriptor, (descriptor.name,))
+    if _wrapping(descriptor) > _DEEPEST_WRAPPING:
+        raise InvalidArgumentError(f"Descriptors nest at most {_DEEPEST_WRAPPING} deep.")
+    # A library keeps this spelling, and must be able to read it back.
+    if len(spell(descriptor.name, descriptor.parameters)) > LONGEST_SPELLING:
+        raise InvalidArgumentError(f"{descriptor.name} is spelled in over {LONGEST_SPELLING} characters.")
+
+
+def _wrapping(descriptor: Descriptor) -> int:
+    return max((1 + _wrapping(inner) for inner in descriptor.wraps), default=0)
 
 
 def _check_layers(descriptor: Descriptor, above: tuple[str, ...]) -> None:
@@ -72,5 +83,7 @@ def find_descriptor(spelling: str) -> Descriptor:
 def identity(descriptor: Descriptor) -> str:
     """Everything that the values depend on. Rows are compared only where this is equal."""
     own = f"{spell(descriptor.name, descriptor.parameters)} v{descriptor.version} @{descriptor.working_size}"
+    if descriptor.wraps:
+        own += f" around [{', '.join(map(identity, descriptor.wraps))}]"
     below = ", ".join(identity(find_descriptor(spelling)) for spelling in descriptor.requires)
     return f"{own} on [{below}]" if below else own

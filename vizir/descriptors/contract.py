@@ -41,6 +41,8 @@ class Descriptor(Parameterised):
         @property
         def requires(self) -> Sequence[str]: ...
         @property
+        def wraps(self) -> Sequence["Descriptor"]: ...
+        @property
         def batch_size(self) -> int: ...
     else:
         version = 1  # Raise it whenever the values change. Libraries then recompute them.
@@ -51,6 +53,7 @@ class Descriptor(Parameterised):
         measures = ("city-block",)  # Its own measures, or names of general ones. The first is the default.
         working_size = DEFAULT_WORKING_SIZE  # Longest side of the picture that a library gives it.
         requires = ()  # Descriptors it builds on. `extract` gets their descriptions after the picture.
+        wraps = ()  # Descriptors that it runs itself, with `describe_picture`. They are part of its identity.
         batch_size = 1  # Above 1, indexing calls `extract_batch` with up to this many pictures.
 
     def extract(self, picture: Picture, *required: "Description") -> "Extracted":

@@ -46,6 +46,11 @@ def describe_batch(descriptor: Descriptor, subjects: Sequence[Subject]) -> None:
         subject._described[descriptor] = _description(descriptor, extracted)
 
 
+def describe_picture(descriptor: Descriptor, picture: Picture) -> Description:
+    """The descriptor and all that it requires, on these very pixels."""
+    return Subject(lambda _: picture).describe(descriptor)
+
+
 def describe_text(descriptor: Descriptor, text: str) -> Description:
     return _description(descriptor, _run(descriptor, descriptor.extract_text, text))
 
@@ -53,8 +58,14 @@ def describe_text(descriptor: Descriptor, text: str) -> Description:
 def describe_shot(descriptor: Descriptor, frames: Sequence[Frame]) -> Description:
     extracted = _run(descriptor, descriptor.extract_shot, frames)
     if extracted is None:
-        return Subject(lambda _: frames[len(frames) // 2].picture).describe(descriptor)
+        return describe_picture(descriptor, frames[len(frames) // 2].picture)
     return _description(descriptor, extracted)
+
+
+def describes_groups(descriptor: Descriptor) -> bool:
+    """Whether it looks at more than the middle frame of a shot."""
+    is_own = type(descriptor).extract_shot is not Descriptor.extract_shot
+    return is_own and all(map(describes_groups, descriptor.wraps))
 
 
 def checked_rows(descriptor: Descriptor, given: object) -> Array:

@@ -11,27 +11,35 @@ from vizir_gateway.cli.output import print_json, print_table, warn
 
 
 def describe(
-    image: Annotated[str, typer.Argument(metavar="IMAGE")],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")],
     descriptors: DescriptorsOption = None,
     as_json: JsonOption = False,
     as_xml: Annotated[bool, typer.Option("--xml", help="Print MPEG-7 XML.")] = False,
 ) -> None:
-    """Describe one picture, at its full size.
+    """Describe one picture at its full size, or several as one group.
 
     \b
       vizir describe photo.jpg -d 'color-structure(bins=32)'
+      vizir describe album/*.jpg -d 'group-of-frames-color(aggregation=median)'
     """
     from vizir.describing import describe_with_scheme
+    from vizir.descriptors.extraction import describes_groups
     from vizir.serial import to_json
 
     if as_xml and as_json:
         raise typer.BadParameter("Choose --xml or --json.")
+    descriptions = describe_with_scheme(images if len(images) > 1 else images[0], weights_from(descriptors))
+    if len(images) > 1:
+        stills = [d.descriptor.name for d in descriptions if not describes_groups(d.descriptor)]
+        if stills:
+            warn(
+                f"Only {images[len(images) // 2]} is described by {', '.join(stills)}: for all of the "
+                "pictures, use -d group-of-frames-color."
+            )
     if as_xml:
-        _print_xml(describe_with_scheme(image, weights_from(descriptors)))
+        _print_xml(descriptions)
         return
-    described = {
-        d.descriptor.label: d.to_dict() for d in describe_with_scheme(image, weights_from(descriptors))
-    }
+    described = {d.descriptor.label: d.to_dict() for d in descriptions}
     if as_json:
         print_json(described)
         return
@@ -52,8 +60,13 @@ def _print_xml(descriptions: "list[vizir.Description]") -> None:
         warn(f"Left out, as MPEG-7 XML has no form for them: {', '.join(left_out)}.")
 
 
-def plugins(library: LibraryOption = None, as_json: JsonOption = False) -> None:
-    """List the installed descriptors and measures, or those of a library's server."""
+def plugins(context: typer.Context, library: LibraryOption = None, as_json: JsonOption = False) -> None:
+    """List the descriptors and measures, here or on a library's server. Start or check a plugin."""
+    if context.invoked_subcommand:
+        if as_json:
+            raise vizir.InvalidArgumentError("Put --json last: vizir plugins check NAME --json")
+        return
+
     from vizir.parameters import spell
 
     if library and "://" in library:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -66,4 +67,7 @@ def separated(options: list[str] | None) -> list[str]:
 
 def _split(text: str, separator: str) -> list[str]:
     """Splits outside brackets."""
-    return [part.strip() for part in re.split(f"{separator}(?![^()]*[)])", text)]
+    from vizir.parameters import ARGUMENTS
+
+    cuts = [found.start() for found in re.finditer(f"{ARGUMENTS}|{separator}", text) if found[0] == separator]
+    return [text[before + 1 : after].strip() for before, after in pairwise([-1, *cuts, len(text)])]

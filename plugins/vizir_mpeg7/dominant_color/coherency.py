@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from vizir.plugin import Array, kernel, vector_at
+from vizir.plugin import Array, Picture, counted_pixels, kernel, vector_at
 from vizir_mpeg7.dominant_color.clustering import LANES, MOST_COLORS, NEAR, squared_distances
 
+_NO_COLOR = -1e4  # In Luv, far from every centroid.
 
-def spatial_coherency(luv: Array, entries: Array, width: int, centroids: Array) -> int:
-    """From 1 (scattered) to 31, for pixels given in raster order as `entries` of the palette `luv`."""
-    share = _count_like_neighbours(luv, entries, width, centroids) / (8 * entries.size)
+
+def spatial_coherency(picture: Picture, luv: Array, entries: Array, centroids: Array) -> int:
+    """From 1 (scattered) to 31. `entries` of the palette `luv` are the counted pixels in raster order."""
+    pixels = entries.size
+    if (mask := counted_pixels(picture)) is not None:
+        raster = np.full(mask.size, luv.shape[1], np.uint32)
+        raster[mask.reshape(-1)] = entries
+        luv, entries = np.pad(luv, ((0, 0), (0, LANES)), constant_values=_NO_COLOR), raster
+    share = _count_like_neighbours(luv, entries, picture.rgb.shape[1], centroids) / (8 * pixels)
     return 1 if share < 0.7 else int(29 * (share - 0.7) / 0.3 + 0.5) + 2
 
 

@@ -11,6 +11,7 @@ from vizir_mpeg7.dominant_color.distances import MEASURES
 from vizir_mpeg7.dominant_color.layout import COHERENCY, LENGTH, STEP, VARIANCE_BITS
 from vizir_mpeg7.dominant_color.luv import to_luv, to_rgb
 from vizir_mpeg7.dominant_color.palette import find_palette
+from vizir_mpeg7.pixels import own_pixels
 
 _HIGH_VARIANCE = 50
 
@@ -30,8 +31,6 @@ class DominantColor(Descriptor):
     - Luv is computed in single precision.
     - Colours are sorted. The reference's order carries no meaning.
     - Distances lack the reference's factor of 10⁹, and those within rounding error of 0 are exactly 0.
-
-    The mask is ignored.
     """
 
     name = "dominant-color"
@@ -49,24 +48,28 @@ class DominantColor(Descriptor):
     measures = MEASURES
 
     def extract(self, picture: Picture, *_: object) -> Array:
-        colors, counts, entries = find_palette(picture.rgb.reshape(-1))
+        colors, counts, entries = find_palette(own_pixels(picture).reshape(-1))
         luv = to_luv(colors)
         centroids, weights, errors = find_clusters(luv, counts, self.max_colors)
+        coherency = spatial_coherency(picture, luv, entries, centroids) if self.spatial_coherency else 0
+        return self.row(centroids, weights, errors, weights / entries.size, coherency)
 
-        clusters = zip(weights.tolist(), centroids.tolist(), errors.tolist(), strict=True)
+    def row(self, centroids: Array, weights: Array, errors: Array, shares: Array, coherency: int) -> Array:
+        """The row for these clusters, each with its share of the picture."""
+        clusters = zip(shares.tolist(), weights.tolist(), centroids.tolist(), errors.tolist(), strict=True)
         found = [
             (
-                STEP * int(31.9999 * weight / entries.size) + STEP // 2,
+                STEP * int(31.9999 * share) + STEP // 2,
                 *to_rgb(*centroid),
                 _variance_byte(axis_errors, weight) if self.variance else 0,
             )
-            for weight, centroid, axis_errors in clusters
-            if weight
+            for share, weight, centroid, axis_errors in clusters
+            if share
         ]
         values = np.zeros(LENGTH, np.uint8)
         _by_color(values)[: len(found)] = sorted(found, reverse=True)
         if self.spatial_coherency:
-            values[COHERENCY] = STEP * spatial_coherency(luv, entries, picture.rgb.shape[1], centroids)
+            values[COHERENCY] = STEP * coherency
         return values
 
     def to_dict(self, values: Array) -> dict[str, Any]:

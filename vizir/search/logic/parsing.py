@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from vizir.errors import InvalidArgumentError
-from vizir.parameters import parse, spell
+from vizir.parameters import ARGUMENTS, parse, spell
 from vizir.search.logic.bounds import between, bound, compared, just_above, just_below
 from vizir.search.logic.builder import Clause, by
 from vizir.search.logic.expression import (
@@ -42,7 +42,7 @@ _KEYWORDS = ("and", "or", "not", "to", "by", "true", "false")
 _AND, _OR, _NOT, _TO, _BY, _TRUE, _FALSE = (_token(rf"{word}(?![\w-])") for word in _KEYWORDS)
 _NO_KEYWORD = rf"(?!(?:{'|'.join(_KEYWORDS)})(?![\w./-]))"
 _QUOTED = r""""[^"]*"|'[^']*'"""
-_NAME = _token(rf"""{_NO_KEYWORD}[a-z][\w-]*(?:\((?:[^()"']|{_QUOTED})*+\))?""")
+_NAME = _token(rf"{_NO_KEYWORD}[a-z][\w-]*(?:{ARGUMENTS})?")
 _EXAMPLE = _token(rf"""{_QUOTED}|{_NO_KEYWORD}[^\s,()<>=≤≥"'#][^\s,()<>=≤≥]*""")
 _POSITION = _token(r"#0*[1-9][0-9]{0,8}\b")
 _NUMBER = _token(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?")
