@@ -52,7 +52,7 @@ def region_shape(mask: Array) -> Array:
     _spread_over_table(pixels, x, y, _RADIUS / (radius or 1), weights)
     magnitudes = np.empty(_LENGTH + 1)
     _transform(weights, _basis(), magnitudes)
-    return _THRESHOLDS.searchsorted(magnitudes[1:] / area).astype(np.uint8)
+    return np.asarray(_THRESHOLDS.searchsorted(magnitudes[1:] / area), np.uint8)
 
 
 @kernel

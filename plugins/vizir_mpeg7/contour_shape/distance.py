@@ -65,7 +65,7 @@ def _relative(first: float, second: float) -> float:
 @kernel(inline=True)
 def _restore(row: Array, x: Array, y: Array) -> tuple[Array, Array]:
     """The places and heights of the peaks. Places stay in whole steps, so that equal ones cancel exactly."""
-    count = min(np.int64(row[PEAK_COUNT]), MAX_PEAKS) if row[HIGHEST] else 0
+    count = int(min(row[PEAK_COUNT], MAX_PEAKS)) if row[HIGHEST] else 0
     height = row[HIGHEST] * (MAX_HEIGHT / HIGHEST_STEPS)
     x[0], y[0] = 0, height
     for peak in range(1, count):
@@ -90,8 +90,8 @@ def _cheapest(x: Array, y: Array, other_x: Array, other_y: Array) -> float:
     for start in range(0, count, _LANES):
         for spare in range(count, start + _LANES):
             shifts[spare], directions[spare] = shifts[0], directions[0]
-        shift, direction = vector_at(shifts, start, _LANES), vector_at(directions, start, _LANES)
-        best = min(best, _costs(x, y, other_x, other_y, shift, direction).min())
+        tried = vector_at(shifts, start, _LANES), vector_at(directions, start, _LANES)
+        best = min(best, _costs(x, y, other_x, other_y, tried[0], tried[1]).min())
     return best
 
 
