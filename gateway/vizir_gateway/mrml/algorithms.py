@@ -1,4 +1,4 @@
-"""Schemes and feedback models as MRML's algorithms, and the settings on their property sheets."""
+"""Schemes, descriptors and feedback models as MRML's algorithms, with their property sheets."""
 
 import re
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Algorithm:
     id: str
     name: str
     scheme: Scheme = field(repr=False)  # What its sliders weigh.
-    scheme_name: str | None = None  # None is as much of the default as the library has.
+    scheme_name: str | None = None  # Or a descriptor. None is as much of the default as the library has.
     model: str | None = None
 
     def property_sheet(self) -> str:

@@ -102,15 +102,15 @@ class Catalogue:
             descriptors.setdefault(_plain("ColorHistogram"), "scalable-color")
         self._offer = offer = _Offer(
             {collection.id: collection for collection in collections},
-            {algorithm.id: algorithm for algorithm in _algorithms(self._library.schemes(), held)},
+            {algorithm.id: algorithm for algorithm in _algorithms(self._library.schemes(), labels)},
             descriptors,
         )
         return offer
 
 
-def _algorithms(schemes: Mapping[str, Scheme], held: set[str]) -> list[Algorithm]:
+def _algorithms(schemes: Mapping[str, Scheme], labels: list[str]) -> list[Algorithm]:
     """Without the schemes that need a descriptor which no item has."""
-    usable = set(held)
+    usable = {parse(label)[0] for label in labels}
     for _ in schemes:  # They nest, in any order.
         usable |= {name for name, scheme in schemes.items() if _within(scheme, usable) == scheme}
     default = _within(schemes["default"], usable)
@@ -122,6 +122,10 @@ def _algorithms(schemes: Mapping[str, Scheme], held: set[str]) -> list[Algorithm
             if name in usable and name != "default"
         ),
         *(Algorithm(f"model-{name}", f"Feedback: {name}", default, model=name) for name in MODELS),
+        *(
+            Algorithm(f"descriptor-{identifier(label)}", f"Descriptor: {label}", Scheme({label: 1}), label)
+            for label in labels
+        ),
     ]
 
 
