@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli import demo, describing, evaluating, indexing, jobs, managing, searching, serving
+from vizir_gateway.cli import (
+    demo,
+    describing,
+    evaluating,
+    indexing,
+    jobs,
+    managing,
+    plugin_kit,
+    searching,
+    serving,
+)
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
 
@@ -25,7 +35,6 @@ for command in (
     jobs.jobs,
     managing.status,
     describing.describe,
-    describing.plugins,
     evaluating.evaluate,
     managing.tag,
     managing.scheme,
@@ -39,6 +48,11 @@ for command in (
     demo.demo,
 ):
     app.command(command.__name__.rstrip("_"))(command)
+plugins = typer.Typer(rich_markup_mode=None)
+plugins.callback(invoke_without_command=True)(describing.plugins)
+plugins.command()(plugin_kit.new)
+plugins.command()(plugin_kit.check)
+app.add_typer(plugins, name="plugins")
 
 
 def _print_version(asked: bool) -> None:

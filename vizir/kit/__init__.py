@@ -1,0 +1,1 @@
+"""For the authors of plugins: starting one, and checking it."""
