@@ -5,6 +5,7 @@ from typing import ClassVar, get_args
 
 from vizir.plugin import Description, Descriptor, find_descriptor
 from vizir_mpeg7.color_layout import Coefficients
+from vizir_mpeg7.contour_shape import layout as contour
 from vizir_mpeg7.dominant_color.clustering import MOST_COLORS
 from vizir_mpeg7.dominant_color.layout import STEP, VARIANCE_BITS
 from vizir_mpeg7.xml.elements import Children, Element, add, attribute, fault
@@ -79,6 +80,22 @@ class ScalableColorType(XmlType):
         return spelling, children.numbers("Coeff", count, high, low)
 
 
+class GoFGoPColorType(ScalableColorType):
+    name, descriptor = "GoFGoPColorType", "group-of-frames-color"
+    _WORDS, _AGGREGATIONS = ("Average", "Median", "Intersection"), ("mean", "median", "intersection")
+
+    def write(self, element: Element, description: Description) -> None:
+        aggregation = description.descriptor.parameters["aggregation"]
+        element.set("aggregation", self._WORDS[self._AGGREGATIONS.index(aggregation)])
+        super().write(add(element, "ScalableColor"), description)
+
+    def read(self, children: Children) -> Read:
+        aggregation = self._AGGREGATIONS[attribute(children.parent, "aggregation", self._WORDS)]
+        spelling, row = super().read(inner := Children(children.take("ScalableColor")))
+        inner.finish()
+        return f"{spelling.removesuffix(')')}, aggregation={aggregation})", row
+
+
 class DominantColorType(XmlType):
     name, descriptor = "DominantColorType", "dominant-color"
 
@@ -140,11 +157,87 @@ class HomogeneousTextureType(XmlType):
         return self.descriptor, row + children.numbers("EnergyDeviation", 30, 255)
 
 
+class TextureBrowsingType(XmlType):
+    name, descriptor = "TextureBrowsingType", "texture-browsing"
+    _REGULARITIES = ("irregular", "slightlyRegular", "regular", "highlyRegular")
+    _DIRECTIONS = ("noDirectionality", *(f"{angle}Degree" for angle in range(0, 180, 30)))
+    _SCALES = ("fine", "medium", "coarse", "veryCoarse")
+
+    def holds(self, descriptor: Descriptor) -> bool:
+        return super().holds(descriptor) and descriptor.parameters["form"] == "mpeg7"
+
+    def write(self, element: Element, description: Description) -> None:
+        fields = description.to_dict()
+        add(element, "Regularity", [self._word(self._REGULARITIES, fields["regularity"])])
+        for direction, scale in zip(fields["directions"], fields["scales"], strict=True):
+            add(element, "Direction", [self._word(self._DIRECTIONS, direction + 1)])
+            add(element, "Scale", [self._word(self._SCALES, scale)])
+
+    def read(self, children: Children) -> Read:
+        regularity = children.word("Regularity", self._REGULARITIES) + 1
+        pairs = [self._pair(children)] + ([self._pair(children)] if children.next_is("Direction") else [])
+        directions, scales = zip(*pairs, strict=True)
+        layer = "full" if len(pairs) == 2 else "base"
+        return f"{self.descriptor}(layer={layer})", [regularity, *directions, *scales]
+
+    def _pair(self, children: Children) -> tuple[int, int]:
+        return children.word("Direction", self._DIRECTIONS), children.word("Scale", self._SCALES) + 1
+
+    @staticmethod
+    def _word(words: tuple[str, ...], number: int) -> str:
+        """A number that has no word is refused when the element is read back."""
+        return dict(enumerate(words, 1)).get(number, str(number))
+
+
+class RegionShapeType(XmlType):
+    name, descriptor = "RegionShapeType", "region-shape"
+
+    def write(self, element: Element, description: Description) -> None:
+        add(element, "MagnitudeOfART", description.values.tolist())
+
+    def read(self, children: Children) -> Read:
+        return self.descriptor, children.numbers("MagnitudeOfART", 35, 15)
+
+
+class ContourShapeType(XmlType):
+    name, descriptor = "ContourShapeType", "contour-shape"
+
+    def write(self, element: Element, description: Description) -> None:
+        fields = description.to_dict()
+        add(element, "GlobalCurvature", fields["global_curvature"])
+        if fields["prototype_curvature"]:
+            add(element, "PrototypeCurvature", fields["prototype_curvature"])
+        add(element, "HighestPeakY", [fields["highest_peak_y"]])
+        for x, y in fields["peaks"]:
+            add(element, "Peak", peakX=x, peakY=y)
+
+    def read(self, children: Children) -> Read:
+        most, row = contour.CURVATURE_LEVELS - 1, [0] * contour.LENGTH
+        row[contour.GLOBAL : contour.PROTOTYPE] = children.numbers("GlobalCurvature", 2, most)
+        if has_peaks := children.next_is("PrototypeCurvature"):
+            row[contour.PROTOTYPE : contour.PEAK_COUNT] = children.numbers("PrototypeCurvature", 2, most)
+        (row[contour.HIGHEST],) = children.numbers("HighestPeakY", 1, contour.HIGHEST_STEPS * has_peaks)
+        peaks = []
+        while has_peaks and children.next_is("Peak"):
+            peak = children.take("Peak")
+            peaks.append(attribute(peak, "peakX", range(contour.X_STEPS + 1)))
+            peaks.append(attribute(peak, "peakY", range(contour.Y_STEPS + 1)))
+            if len(peaks) // 2 == contour.MAX_PEAKS:
+                raise fault(peak, f"a contour has at most {contour.MAX_PEAKS} peaks, the highest included")
+        row[contour.PEAK_COUNT] = has_peaks + len(peaks) // 2
+        row[contour.PEAKS : contour.PEAKS + len(peaks)] = peaks
+        return self.descriptor, row
+
+
 TYPES: tuple[XmlType, ...] = (
     ColorLayoutType(),
     ColorStructureType(),
     ScalableColorType(),
+    GoFGoPColorType(),
     DominantColorType(),
     EdgeHistogramType(),
     HomogeneousTextureType(),
+    TextureBrowsingType(),
+    RegionShapeType(),
+    ContourShapeType(),
 )

@@ -9,7 +9,7 @@ from PIL import Image
 
 import vizir
 from tests.support.pictures import draw
-from vizir.plugin import find_descriptor
+from vizir.plugin import Picture, find_descriptor
 from vizir.xml import LARGEST_XML
 
 REFERENCE = {
@@ -19,6 +19,9 @@ REFERENCE = {
     "dominant-color": "photo_coffee_384x256",
     "edge-histogram": "photo_coffee_384x256",
     "homogeneous-texture": "photo_coffee_384x256",
+    "texture-browsing": "grey_brick_256x256",
+    "region-shape": "shape_star_221x217",
+    "contour-shape": "shape_star_221x217",
 }
 SPELLINGS = [
     *REFERENCE,
@@ -29,6 +32,9 @@ SPELLINGS = [
     "dominant-color(max_colors=3)",
     "edge-histogram(edge_threshold=40)",
     "homogeneous-texture(layer=base)",
+    "texture-browsing(layer=base)",
+    "group-of-frames-color",
+    "group-of-frames-color(aggregation=intersection, coefficients=32, bitplanes_discarded=2)",
 ]
 EDGES = f'<Descriptor xsi:type="EdgeHistogramType">\n<BinCounts>{"3 " * 80}</BinCounts></Descriptor>'
 COLOR = "<Value><Percentage>1</Percentage><Index>1 2 3</Index></Value>"
@@ -61,9 +67,10 @@ def test_the_reference_files_load_and_equal_ours(shared_data, spelling):
     folder = shared_data / "mpeg7-reference"
     file = folder / "xml" / f"{spelling.partition('(')[0].replace('-', '_')}.xml"
     with Image.open(folder / "images" / f"{REFERENCE[spelling]}.png") as image:
-        # For this descriptor the reference reads only a corner.
-        pixels = np.array(image.crop((0, 0, 128, 128)) if spelling == "homogeneous-texture" else image)
-    ours = vizir.describe(pixels, spelling)
+        pixels = np.array(image.convert("RGB"))
+    if spelling == "homogeneous-texture":
+        pixels = pixels[:128, :128].copy()  # The reference reads only this corner.
+    ours = vizir.describe(Picture(pixels).grey >= 128 if "shape" in spelling else pixels, spelling)
     (theirs,) = vizir.from_xml(file)
     assert theirs.descriptor == ours.descriptor
     assert vizir.distance(ours, theirs) == 0
@@ -78,6 +85,13 @@ def test_a_round_trip_keeps_parameters_and_distances(pictures, spelling):
     assert [d.descriptor for d in after] == [d.descriptor for d in before]
     assert vizir.distance(*after) == vizir.distance(*before)
     assert vizir.to_xml(after) == vizir.to_xml(before)
+
+
+def test_a_contour_without_peaks_has_no_prototype():
+    disc = vizir.describe(np.hypot(*np.ogrid[-50:51, -50:51]) < 45, "contour-shape")
+    content = vizir.to_xml(disc)
+    assert b"Prototype" not in content
+    assert vizir.from_xml(content)[0].values.tolist() == disc.values.tolist()
 
 
 @pytest.mark.parametrize(

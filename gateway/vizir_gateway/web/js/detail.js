@@ -48,7 +48,7 @@ function factsOf(item) {
     ["Size", item.size && `${fileSize(item.size)}, ${shown(item.format)}`],
     ["Date", item.date?.slice(0, 16).replace("T", " ")],
     ["Frames", item.frames > 1 && item.frames],
-    ["Notes", [item.missing && "The file is missing.", item.damaged && "The file is damaged.", ...(item.notes ?? [])].filter(Boolean).map(shown).join(" ")],
+    ["Notes", [!hasPixels(item) && "Computed elsewhere, perhaps at another size.", item.missing && "The file is missing.", item.damaged && "The file is damaged.", ...(item.notes ?? [])].filter(Boolean).map(shown).join(" ")],
   ]);
 }
 
