@@ -83,7 +83,7 @@ class PrintedDistance(Measure):
         return _printed_distance
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 0.85
+        return 0.7
 
 
 class CentredDistance(Measure):
@@ -95,7 +95,7 @@ class CentredDistance(Measure):
         return _centred_distance
 
     def typical(self, descriptor: Descriptor) -> float:
-        return 0.45
+        return 0.3
 
 
 class NineColors(Descriptor):
@@ -105,7 +105,7 @@ class NineColors(Descriptor):
     length = len(COLORS)
     dtype = np.uint8
     value_range = (0, 255)
-    typical_difference = 0.13
+    typical_difference = 0.1
     measures = ("euclidean",)
 
     def extract(self, picture: Picture, *_: object) -> Array:
@@ -122,7 +122,7 @@ class TwoColors(Descriptor):
     length = 2
     dtype = np.uint8
     value_range = (0, len(COLORS) - 1)
-    typical_difference = 0.35
+    typical_difference = 0.3
     measures = (CentredDistance(), PrintedDistance())
     requires = ("dominant-color",)
 

@@ -42,7 +42,7 @@ class EdgeLengths(Descriptor):
     length = len(_BIN_ENDS) + 1
     dtype = np.int16
     value_range = (0, _MOST_EDGES)
-    typical_difference = 0.05
+    typical_difference = 0.03
     measures = ("euclidean",)
 
     def extract(self, picture: Picture, *_: object) -> Array:

@@ -113,8 +113,8 @@ class Geometry(_Counts):
     name = "geometry"
     requires = ("main-objects", "edge-lengths")
     spans: ClassVar = {"straight_lines": 255, "right_angles": 4 * MOST_OBJECTS}
-    typical_difference = 0.2
-    typical_distance = 0.3
+    typical_difference = 0.12
+    typical_distance = 0.23
 
     def extract(self, picture: Picture, *required: Description) -> Array:
         return geometry(*(base.values for base in required))
@@ -126,8 +126,8 @@ class Harmony(_Counts):
     name = "harmony"
     requires = ("edge-lengths", "nine-colors", "two-colors")
     spans: ClassVar = {"activity": 255, "color_shades": 9, "color_type": 1}
-    typical_difference = 0.06
-    typical_distance = 0.45
+    typical_difference = 0.05
+    typical_distance = 0.42
 
     def extract(self, picture: Picture, *required: Description) -> Array:
         return harmony(*(base.values for base in required))
@@ -142,8 +142,8 @@ class Symmetry(_Counts):
     name = "symmetry"
     requires = ("main-objects",)
     spans: ClassVar = {"symmetries": MOST_OBJECTS, "repetitions": MOST_OBJECTS}
-    typical_difference = 0.2
-    typical_distance = 0.3
+    typical_difference = 0.22
+    typical_distance = 0.28
 
     def extract(self, picture: Picture, *required: Description) -> Array:
         return symmetry(*(base.values for base in required))

@@ -66,7 +66,7 @@ class MainObjects(Descriptor):
     length = MOST_OBJECTS * len(_FIELDS)
     dtype = np.int16
     value_range = (0, WHOLE)
-    typical_difference = 0.23
+    typical_difference = 0.2
     measures = ("euclidean",)
 
     def extract(self, picture: Picture, *_: object) -> Array:
