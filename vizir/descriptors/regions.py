@@ -28,7 +28,7 @@ def masked(picture: Picture, mask: Array) -> Picture:
     box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     rgb, inside = picture.rgb[box].copy(), mask[box]
     rgb[~inside] = rgb[inside].mean(axis=0).round()
-    return _Masked(rgb, inside, Picture(picture.rgb, mask))
+    return _Masked(rgb, inside, uncut=Picture(picture.rgb, mask))
 
 
 def counted_pixels(picture: Picture) -> Array | None:
@@ -43,7 +43,7 @@ def cropped(picture: Picture, left: float, top: float, right: float, bottom: flo
     if picture.mask is None:
         return Picture(picture.rgb[box])
     is_masked = isinstance(picture, _Masked) and picture.mask[box].any()
-    return (_Masked if is_masked else Picture)(picture.rgb[box], picture.mask[box])
+    return (_Masked if is_masked else Picture)(picture.rgb[box], picture.mask[box], picture.mask_is_alpha)
 
 
 def located(picture: Picture, left: float, top: float, right: float, bottom: float, on_mask: bool) -> Picture:

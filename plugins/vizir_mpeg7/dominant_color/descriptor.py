@@ -67,7 +67,8 @@ class DominantColor(Descriptor):
             if share
         ]
         values = np.zeros(LENGTH, np.uint8)
-        _by_color(values)[: len(found)] = sorted(found, reverse=True)
+        if found:  # An intersection of frames may leave none.
+            _by_color(values)[: len(found)] = sorted(found, reverse=True)
         if self.spatial_coherency:
             values[COHERENCY] = STEP * coherency
         return values

@@ -76,7 +76,7 @@ class BrowsingDistance(Measure):
         return _browsing_distance
 
     def typical(self, descriptor: Any) -> float:
-        return 0.9 if descriptor.layer == "full" else 0.6
+        return 0.7 if descriptor.layer == "full" else 0.4
 
 
 class TextureBrowsing(Descriptor):
@@ -88,7 +88,6 @@ class TextureBrowsing(Descriptor):
     form: Literal["mpeg7", "interval"] = "mpeg7"
 
     dtype = np.uint8
-    typical_difference = 0.2
 
     def __post_init__(self) -> None:
         if (self.form, self.layer) == ("interval", "base"):
@@ -101,6 +100,10 @@ class TextureBrowsing(Descriptor):
     @property
     def value_range(self) -> tuple[float, float]:
         return 0, 4 if self.form == "interval" else DIRECTIONS
+
+    @property
+    def typical_difference(self) -> float:
+        return 0.15 if self.form == "interval" else 0.23 if self.layer == "full" else 0.19
 
     @property
     def measures(self) -> tuple[Measure | str]:
