@@ -52,7 +52,7 @@ class _Labelled:
 def measure(_: Options) -> Iterator[Row]:
     with vizir.open(indexed(dataset("corel1k"))) as library:
         corel = _Labelled(library)
-        yield _reranked("corel1k", corel, corel.everything, DEFAULT_DEPTH, ("≥", 0.73))
+        yield _reranked("corel1k", corel, corel.everything, DEFAULT_DEPTH, ("≥", 0.75))
         yield _reranked("corel1k", corel, corel.sample, 300)
         yield from _with_feedback("default", corel, corel.everything, _TARGETS)
         for model in MODELS:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import vizir
-from benchmarks.support.datasets import MPEG7, UnavailableError
+from benchmarks.support.datasets import DEFAULT, UnavailableError
 from benchmarks.support.synthetic import blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import milliseconds
@@ -38,7 +38,7 @@ def measure(options: Options) -> Iterator[Row]:
         raise UnavailableError("2 cores are needed, and there is 1.")
     queries, real = real_descriptions()
     location = large_library(blends, real, size := 2 * options.items)
-    examples = [vizir.Example(values={name: q[name].values.tolist() for name in MPEG7}) for q in queries]
+    examples = [vizir.Example(values={name: q[name].values.tolist() for name in DEFAULT}) for q in queries]
     bare = _bare_gain(location, examples, cores)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         (Path(folder) / "persistence").symlink_to(location)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import vizir
-from benchmarks.support.datasets import MPEG7
+from benchmarks.support.datasets import DEFAULT, FIXED_LENGTH
 from benchmarks.support.synthetic import Descriptions, blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import cpu_seconds, milliseconds
@@ -15,7 +15,7 @@ from benchmarks.support.timing import cpu_seconds, milliseconds
 _MERGED, _CUBES = 5, 32
 _MARKS, _ROUNDS = 40, 3
 _BATCH = 100
-_CITY_BLOCK = {"descriptors": [name for name in MPEG7 if name != "dominant-color"], "measure": "city-block"}
+_CITY_BLOCK = {"descriptors": FIXED_LENGTH, "measure": "city-block"}
 
 
 def measure(options: Options) -> Iterator[Row]:
@@ -31,12 +31,12 @@ def measure(options: Options) -> Iterator[Row]:
     with vizir.open(large_library(blends, real, options.items)) as library:
         yield _logical(library, examples, random, items)
         yield _feedback(library, examples[:_ROUNDS], items)
-        yield _batch(library, examples + others, f"{items}, five descriptors, city-block", **_CITY_BLOCK)
+        yield _batch(library, examples + others, f"{items}, seven descriptors, city-block", **_CITY_BLOCK)
         yield _batch(library, examples + others, f"{items}, default scheme")
 
 
 def _example(descriptions: Descriptions) -> vizir.Example:
-    return vizir.Example(values={name: descriptions[name].values.tolist() for name in MPEG7})
+    return vizir.Example(values={name: descriptions[name].values.tolist() for name in DEFAULT})
 
 
 def _one_by_one(library: vizir.Library, queries: list[vizir.Query]) -> list[vizir.Hits]:
@@ -48,7 +48,7 @@ def _logical(
 ) -> Row:
     merges = []
     for example in examples:
-        names, weights = random.choice(MPEG7, _MERGED, replace=False), random.dirichlet(np.ones(_MERGED))
+        names, weights = random.choice(DEFAULT, _MERGED, replace=False), random.dirichlet(np.ones(_MERGED))
         descriptors = dict(zip(names.tolist(), weights.tolist(), strict=True))
         merges.append(library.query(example, _CUBES, descriptors=descriptors))
     logical = [library.to_expression(merge) for merge in merges]

@@ -10,12 +10,11 @@ import faiss
 import numpy as np
 
 import vizir
-from benchmarks.support.datasets import MPEG7, corel_photos
+from benchmarks.support.datasets import DEFAULT, FIXED_LENGTH, corel_photos
 from benchmarks.support.synthetic import Recipe, batches, blends, large_library, real_descriptions, uniform
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 
-_FIXED_LENGTH = [name for name in MPEG7 if name != "dominant-color"]
 _TOP = 20
 
 
@@ -30,14 +29,14 @@ def _searching(recipe: Recipe, size: int) -> Iterator[Row]:
     location = large_library(recipe, real, size)
     # Both sides are given descriptions, so neither pays for extraction.
     examples = [
-        vizir.Example(values={name: query[name].values.tolist() for name in MPEG7}) for query in queries
+        vizir.Example(values={name: query[name].values.tolist() for name in DEFAULT}) for query in queries
     ]
     vectors = [
-        np.hstack([query[name].values for name in _FIXED_LENGTH], dtype=np.float32) for query in queries
+        np.hstack([query[name].values for name in FIXED_LENGTH], dtype=np.float32) for query in queries
     ]
     peer = faiss.IndexFlat(len(vectors[0]), faiss.METRIC_L1)
     for columns in batches(recipe, real, size):
-        peer.add(np.hstack([columns[name] for name in _FIXED_LENGTH], dtype=np.float32))
+        peer.add(np.hstack([columns[name] for name in FIXED_LENGTH], dtype=np.float32))
 
     with vizir.open(location) as library:
 
@@ -48,7 +47,7 @@ def _searching(recipe: Recipe, size: int) -> Iterator[Row]:
         seconds = cpu_seconds(
             {
                 "faiss": lambda: [peer.search(vector[None], _TOP) for vector in vectors],
-                "city-block": partial(search, descriptors=_FIXED_LENGTH, measure="city-block"),
+                "city-block": partial(search, descriptors=FIXED_LENGTH, measure="city-block"),
                 "default": search,
             },
             rounds=3,
@@ -56,7 +55,7 @@ def _searching(recipe: Recipe, size: int) -> Iterator[Row]:
     theirs, plain, default = (time / len(queries) for time in seconds.values())
     items, binding = f"{size:,} {'blends' if recipe is blends else 'uniform rows'}", recipe is blends
     yield Row(
-        f"Top 20 of {items}, five descriptors, city-block",
+        f"Top 20 of {items}, seven descriptors, city-block",
         theirs / plain,
         "× faster than faiss",
         ("≥", 3) if binding else None,

@@ -22,6 +22,8 @@ MPEG7 = (
     "homogeneous-texture",
     "dominant-color",
 )
+DEFAULT = (*MPEG7, "local-binary-pattern", "brightness-histogram")  # The default scheme's descriptors.
+FIXED_LENGTH = [name for name in DEFAULT if name != "dominant-color"]
 _TILE = 128
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import vizir
-from benchmarks.support.datasets import MPEG7, cached, dataset, descriptors_key, indexed
+from benchmarks.support.datasets import DEFAULT, cached, dataset, descriptors_key, indexed
 
 Rows = NDArray[Any]
 Columns = dict[str, Rows]
@@ -17,7 +17,7 @@ Descriptions = dict[str, vizir.Description]
 _QUERIES = 20
 _BATCH = 100_000
 _PARENTS = 3
-_RECIPE = 1  # Raise it when the rows change, so that cached libraries are built again.
+_RECIPE = 2  # Raise it when the rows change, so that cached libraries are built again.
 # A Dominant Color row: eight shares, eight each of red, green and blue, eight variances, the coherency.
 _SHARES, _COLORS = slice(0, 8), slice(8, 32)
 
@@ -35,7 +35,7 @@ def blends(real: list[Descriptions], count: int, random: np.random.Generator) ->
     parents = random.integers(len(real), size=(_PARENTS, count))
     weights = -np.sort(-random.dirichlet(np.ones(_PARENTS), count)).T.astype(np.float32)
     columns = {}
-    for name in MPEG7:
+    for name in DEFAULT:
         rows = np.stack([found[name].values for found in real])[parents]
         if name == "dominant-color":
             columns[name] = _blend_palettes(rows, weights)
@@ -47,7 +47,7 @@ def blends(real: list[Descriptions], count: int, random: np.random.Generator) ->
 def uniform(real: list[Descriptions], count: int, random: np.random.Generator) -> Columns:
     """Every element is drawn from its whole range, except that a palette's shares still make a whole."""
     columns = {}
-    for name in MPEG7:
+    for name in DEFAULT:
         descriptor = real[0][name].descriptor
         low, high = map(int, descriptor.value_range)
         columns[name] = random.integers(low, high + 1, (count, descriptor.length)).astype(descriptor.dtype)
@@ -78,7 +78,7 @@ def large_library(recipe: Recipe, real: list[Descriptions], size: int) -> Path:
     def build(folder: Path) -> None:
         with vizir.open(folder) as library:
             for columns in batches(recipe, real, size):
-                numbers = range(len(library), len(library) + len(columns[MPEG7[0]]))
+                numbers = range(len(library), len(library) + len(columns[DEFAULT[0]]))
                 library.add_descriptions([f"item-{number}" for number in numbers], columns)
 
     return cached(f"{recipe.__name__}-{_RECIPE}-{size}-{descriptors_key()}", build)

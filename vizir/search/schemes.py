@@ -36,12 +36,16 @@ BUILT_IN = {
             "dominant-color": 0.5,
             "edge-histogram": 2,
             "homogeneous-texture": 1.5,
+            "local-binary-pattern": 3,
+            "brightness-histogram": 0.5,
         }
     ),
     "color": Scheme(
         {"color-structure": 3, "color-layout": 1.5, "scalable-color": 1.5, "dominant-color": 0.5}
     ),
-    "texture": Scheme({"homogeneous-texture": 3, "edge-histogram": 1}),
+    # Part of `default`, so that it needs no further indexing.
+    "texture": Scheme({"local-binary-pattern": 6, "homogeneous-texture": 1, "brightness-histogram": 1}),
+    "shape": Scheme({"contour-profile": 6, "contour-profile(closing=8)": 3, "region-shape": 1}),
 }
 
 

@@ -46,10 +46,13 @@ def logical(*definitions):
         ('algorithm-id="scheme-texture"', {"descriptors": "texture"}),
         ('algorithm-id="model-rocchio"', {"model": "rocchio"}),
         ('algorithm-id="adefault" rerank-depth="100"', {"rerank": 100}),
-        ('algorithm-id="scheme-texture" skip-edge-histogram="T"', {"descriptors": "homogeneous-texture"}),
         (
-            'algorithm-id="scheme-texture" weight-edge-histogram="300" skip-edge-histogram="1"',
-            {"descriptors": ["homogeneous-texture", "edge-histogram"]},
+            'algorithm-id="scheme-texture" skip-local-binary-pattern="T"',
+            {"descriptors": ["homogeneous-texture", "brightness-histogram"]},
+        ),
+        (
+            'algorithm-id="scheme-texture" weight-brightness-histogram="300" skip-brightness-histogram="1"',
+            {"descriptors": {"local-binary-pattern": 6, "homogeneous-texture": 1, "brightness-histogram": 3}},
         ),
     ],
 )

@@ -198,7 +198,7 @@ def test_expert_options(home, site):
     expect_hits(home, site.library.search(site.photo(2), descriptors="texture"))
 
     form.get_by_label("Weight of Color layout").fill("2")
-    form.get_by_label("Measure of Edge histogram").select_option("euclidean")
+    form.get_by_label("Measure of Brightness histogram").select_option("euclidean")
     form.get_by_label("Feedback model").select_option("merge")
     form.get_by_label("Re-rank").check()
     form.get_by_label("Width").fill("..100")
@@ -206,8 +206,13 @@ def test_expert_options(home, site):
     button(form, "Apply").click()
     hits = site.library.search(
         site.photo(2),
-        descriptors={"color-layout": 2, "homogeneous-texture": 3, "edge-histogram": 1},
-        measure={"edge-histogram": "euclidean"},
+        descriptors={
+            "color-layout": 2,
+            "local-binary-pattern": 6,
+            "homogeneous-texture": 1,
+            "brightness-histogram": 1,
+        },
+        measure={"brightness-histogram": "euclidean"},
         model="merge",
         rerank=True,
         where={"width": "..100"},
