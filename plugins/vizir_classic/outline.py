@@ -54,7 +54,7 @@ def _closed(pieces: list[Array], closing: float) -> Array:
     radius = closing * np.sqrt(np.count_nonzero(inside))
     outside = np.pad(~inside, int(radius) + 2, constant_values=True)
     grown = _depth(outside) <= radius
-    return np.asarray(_depth(grown) > radius) | ~outside
+    return np.asarray((_depth(grown) > radius) | ~outside)
 
 
 def _depth(mask: Array) -> Array:
