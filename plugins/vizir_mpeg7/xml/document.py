@@ -119,7 +119,8 @@ def _remark(parent: Element, name: str, text: str) -> None:
 
 
 def _remarked(parent: Element, name: str) -> str | None:
-    for instruction in parent.iterchildren(etree.PI):
-        if instruction.target == "vizir" and (text := instruction.get(name)) is not None:
+    for child in parent:
+        is_ours = isinstance(child, etree._ProcessingInstruction) and child.target == "vizir"
+        if is_ours and (text := child.get(name)) is not None:
             return os.fsdecode(unquote_to_bytes(text))
     return None
