@@ -19,6 +19,7 @@ from starlette.responses import Response, StreamingResponse
 
 from vizir.errors import InvalidArgumentError
 from vizir.serial import from_builtins, from_json
+from vizir.store.records import ItemId
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.replies import json_reply
 
@@ -46,7 +47,7 @@ class Endpoint:
 
     def _call(self, gateway: Gateway, request: Request, body: bytes | Path | None) -> Response:
         types = self.types
-        arguments = {name: from_builtins(text, types[name]) for name, text in request.path_params.items()}
+        arguments = {name: _from_path(text, types[name]) for name, text in request.path_params.items()}
         if "query" in types:
             arguments["query"] = _from_query(request.scope["query_string"], types["query"])
         if "headers" in types:
@@ -70,6 +71,17 @@ class Endpoints(list[Endpoint]):
             return function
 
         return register
+
+
+def _from_path(text: str, kind: Any) -> Any:
+    try:
+        return from_builtins(text, kind)
+    except InvalidArgumentError:
+        if kind != ItemId:
+            raise
+        raise InvalidArgumentError(
+            f"{text!r:.80} is not an id, which has 32 hexadecimal digits. POST /api/ids finds those of paths."
+        ) from None
 
 
 def _from_query(raw: bytes, kind: Any) -> Any:

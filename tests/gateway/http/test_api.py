@@ -19,7 +19,10 @@ def plain(value):
 
 
 def finished(served, **request):
-    id = served.json("/api/jobs", request)["id"]
+    return ended(served, served.json("/api/jobs", request)["id"])
+
+
+def ended(served, id):
     return wait_until(lambda: (job := served.json(f"/api/jobs/{id}"))["state"] != "running" and job)
 
 
@@ -154,6 +157,29 @@ def test_jobs_stay_within_the_roots(served, tmp_path):
     assert served.json("/api/jobs")[0] == job
     assert served.json("/api/items", collection="new")["total"] == 1
     assert served.json("/api/remove", {"items": [str(folder)]}) == {"items": 1}
+
+
+def test_a_job_is_cancelled_and_resumed(served):
+    # The descriptor hangs on a picture of this size, so the job cannot end by itself.
+    stuck = draw((folder := served.photos / "slow") / "stuck.png", 53, (71, 40))
+    id = served.json("/api/jobs", {"path": str(folder), "descriptors": "test-hangs"})["id"]
+    served.json(f"/api/jobs/{id}/resume", {}, status=400)
+
+    assert served.json(f"/api/jobs/{id}/cancel", {})["id"] == id
+    assert ended(served, id)["state"] == "cancelled"
+    draw(stuck, 53)
+    job = ended(served, served.json(f"/api/jobs/{id}/resume", {})["id"])
+
+    assert (job["state"], job["report"]["added"]) == ("done", 1)
+    assert served.json("/api/remove", {"items": [str(folder)]}) == {"items": 1}
+    served.json("/api/jobs/unknown/cancel", {}, status=404)
+
+
+def test_a_newcomers_slips_are_explained(served):
+    form = served.http.post("/api/uploads", files={"picture": (served.photos / "0.png").read_bytes()})
+
+    assert (form.status_code, "--data-binary" in form.text) == (400, True)
+    assert "'0.png' is not an id" in served.json("/api/items/0.png", status=400)["error"]["message"]
 
 
 def test_a_condition_never_opens_the_file_that_it_names(served, tmp_path):

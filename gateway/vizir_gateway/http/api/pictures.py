@@ -85,8 +85,10 @@ def original(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
 
 
 @api("POST", "/uploads")
-def upload(gateway: Gateway, body: bytes) -> Upload:
+def upload(gateway: Gateway, body: bytes, headers: Headers) -> Upload:
     """Keep a picture for a while, to use as an example. It does not join the library."""
+    if headers.get("content-type", "").lower().startswith("multipart/"):
+        raise InvalidArgumentError("Send the picture itself, not a form: curl --data-binary @FILE.")
     still = _still(body)
     return Upload(gateway.uploads.add(body), still.width, still.height)
 
