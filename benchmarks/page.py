@@ -1,7 +1,5 @@
 """What a user of the page waits for, by the browser's clock."""
 
-import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
-from benchmarks.support.datasets import UnavailableError, dataset, indexed
+from benchmarks.support.browser import chromium
+from benchmarks.support.datasets import dataset, indexed
 from benchmarks.support.synthetic import blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from vizir_services.local.process import free_port
@@ -44,15 +43,12 @@ _SCROLL = """async () => {
 
 
 def measure(options: Options) -> Iterator[Row]:
-    if not (program := shutil.which("chromium")):
-        raise UnavailableError("chromium is not on PATH")
     size = min(options.items, _MOST_ITEMS)
     libraries = {
         f"{size:,} items": large_library(blends, real_descriptions()[1], size),
         "corel1k with thumbnails": indexed(dataset("corel1k")),
     }
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
+    with chromium() as browser:
         for name, library in libraries.items():
             with _opened(browser, library) as page:
                 first, *times = (_click(page, number) for number in range(1 + _CLICKS))

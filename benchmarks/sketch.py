@@ -1,7 +1,6 @@
 """How often a sketch finds its picture. Simulated sketches are rendered by the page's code."""
 
 import base64
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.resources import files
@@ -13,9 +12,9 @@ import cv2
 import numpy as np
 
 import vizir
-from benchmarks.support.datasets import UnavailableError, dataset, demo_collection, indexed
+from benchmarks.support.browser import chromium
+from benchmarks.support.datasets import dataset, demo_collection, indexed
 from benchmarks.support.table import Options, Row
-from tests.support.browser import chromium
 from vizir.arrays import Array
 
 _SIZE = (600, 400)
@@ -34,8 +33,6 @@ _RENDER = """async drawn => {
 
 
 def measure(_: Options) -> Iterator[Row]:
-    if not shutil.which("chromium"):
-        raise UnavailableError("chromium is not on PATH")
     web = Path(str(files("vizir_gateway") / "web"))
     with chromium() as browser:
         page = browser.new_page()

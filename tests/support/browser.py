@@ -3,30 +3,10 @@
 `page.expected_errors` holds the texts of console errors that a test provokes on purpose.
 """
 
-import os
-import shutil
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
-
-
-@contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
-
-    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-    if program is None:
-        pytest.fail("The browser tests need Chromium on PATH. Run `make browser`, or install it.", False)
-    with sync_playwright() as playwright:
-        # Chromium's sandbox refuses to start as root.
-        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
-        try:
-            yield browser
-        finally:
-            browser.close()
 
 
 @contextmanager
@@ -48,6 +28,8 @@ def watched_page(browser, **options):
 # Not for the session: while Playwright runs, other tests in this thread cannot call `asyncio.run`.
 @pytest.fixture(scope="module")
 def browser():
+    from benchmarks.support.browser import chromium
+
     with chromium() as browser:
         yield browser
 
