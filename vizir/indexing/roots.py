@@ -25,6 +25,12 @@ def files_within(store: Store, path: str) -> list[FileRecord]:
     return files
 
 
+def files_at(store: Store, path: str) -> list[FileRecord]:
+    """The file at exactly `path`, if there is one."""
+    found = (store.file_at(root, relative_to(root, path)) for root in store.roots() if is_within(path, root))
+    return list(filter(None, found))
+
+
 def claim_roots(store: Store, folders: Iterable[str]) -> list[str]:
     """The outermost folder goes first, so that no root that is returned was taken over by another."""
     roots: list[str] = []

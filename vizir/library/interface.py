@@ -150,8 +150,9 @@ class Library(ABC):
     def look_up(self, key: str) -> Item | None:
         """The item with exactly this id, name or absolute path. The file system is never asked."""
         with suppress(NotFoundError):
-            ids = self._resolve([Reference(key, key if key.startswith("/") else "")]) if key else []
-            # A folder is not a key, even if it holds only one item.
+            ids = (
+                self._resolve([Reference(key, key if key.startswith("/") else "", exact=True)]) if key else []
+            )
             if len(ids) == 1 and key in ((item := self._item(ids[0])).id, item.path, *item.paths):
                 return item
         return None

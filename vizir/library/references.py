@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from vizir.errors import NotFoundError
-from vizir.indexing.roots import files_within
+from vizir.indexing.roots import files_at, files_within
 from vizir.paths import shown
 from vizir.store.interface import Store
 from vizir.store.records import FileRecord, name_id
@@ -18,6 +18,7 @@ class Reference(Struct, frozen=True, omit_defaults=True):
 
     name: str
     path: str = ""
+    exact: bool = False  # The path stands for one file, never for those in a folder.
 
 
 def resolve(store: Store, reference: Reference) -> tuple[list[str], list[FileRecord]]:
@@ -25,7 +26,7 @@ def resolve(store: Store, reference: Reference) -> tuple[list[str], list[FileRec
     for id in (reference.name, name_id(reference.name)):
         if _ID.fullmatch(id) and store.profiles([id]):
             return [id], []
-    files = files_within(store, reference.path) if reference.path else []
+    files = (files_at if reference.exact else files_within)(store, reference.path) if reference.path else []
     if not files:
         # A description may be named after a path, which the user then writes in a shorter way.
         if reference.path and store.profiles([id := name_id(reference.path)]):

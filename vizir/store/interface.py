@@ -84,6 +84,10 @@ class Store(ABC):
         """The file at `relative`, or all files below that folder."""
 
     @abstractmethod
+    def file_at(self, root: str, relative: str) -> FileRecord | None:
+        """The file at exactly this place. A folder is not listed."""
+
+    @abstractmethod
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]: ...
 
     @abstractmethod

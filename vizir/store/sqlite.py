@@ -110,6 +110,11 @@ class SqliteStore(Store):
             + self._database.fetch(sql + " AND relative >= ? AND relative < ?", root_name, first, beyond)
         )
 
+    def file_at(self, root: str, relative: str) -> FileRecord | None:
+        sql = _FILES + " WHERE path = ? AND relative = ?"
+        rows = self._database.fetch(sql, os.fsencode(root), os.fsencode(relative))
+        return next(iter(_file_records(rows)), None)
+
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
         return _file_records(self._database.fetch_by_id(_FILES + " WHERE item IN ({})", ids))
 

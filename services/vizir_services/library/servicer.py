@@ -175,7 +175,7 @@ def _item_pages(items: list[Item]) -> Iterator[pb.ItemPage]:
 
 
 def _reference(message: pb.Reference) -> Reference:
-    return Reference(os.fsdecode(message.name or message.path), os.fsdecode(message.path))
+    return Reference(os.fsdecode(message.name or message.path), os.fsdecode(message.path), message.exact)
 
 
 def _references(requests: Iterable[pb.References | pb.LabelRequest]) -> list[Reference]:

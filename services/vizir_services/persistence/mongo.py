@@ -175,6 +175,9 @@ class MongoStore(Store):
         below = {"$gte": prefix, "$lt": prefix[:-1] + chr(ord(prefix[-1]) + 1)}
         return self._bodies("files", {"$or": [{"_id": key}, {"_id": below}]}, FileRecord)
 
+    def file_at(self, root: str, relative: str) -> FileRecord | None:
+        return next(iter(self._bodies("files", {"_id": file_key(root, relative)}, FileRecord)), None)
+
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
         return self._bodies_of("files", ids, FileRecord)
 

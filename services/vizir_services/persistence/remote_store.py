@@ -87,6 +87,9 @@ class RemoteStore(Store):
     def files_under(self, root: str, relative: str = "") -> list[FileRecord]:
         return self._read("files-under", root=root, relative=relative).files
 
+    def file_at(self, root: str, relative: str) -> FileRecord | None:
+        return next(iter(self._read("file-at", root=root, relative=relative).files), None)
+
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
         return self._read("files-of", ids).files
 

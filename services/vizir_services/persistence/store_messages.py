@@ -32,7 +32,7 @@ LARGEST_CHANGE = 2**29
 Subject = Literal[
     "descriptors", "profile-counts", "profiles", "facts", "items", "details", "roots", "files-under",
     "files-of", "irregular-files", "troubles", "troubles-of", "labels-of", "labelled", "label-counts",
-    "documents",
+    "documents", "file-at",
 ]  # fmt: skip
 
 

@@ -95,6 +95,7 @@ _READERS: dict[Subject, Callable[[Store, Request], Records]] = {
     "details": _details,
     "roots": lambda store, _: Records(roots=store.roots()),
     "files-under": lambda store, r: Records(files=store.files_under(r.root, r.relative)),
+    "file-at": lambda store, r: Records(files=[file] if (file := store.file_at(r.root, r.relative)) else []),
     "files-of": lambda store, r: Records(files=store.files_of(r.ids)),
     "irregular-files": lambda store, _: Records(files=store.irregular_files()),
     "troubles": lambda store, _: Records(troubles=store.troubles()),

@@ -62,6 +62,8 @@ class _StoreSubjectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_StoreSub
     """label_kind -> label_counts"""
     STORE_SUBJECT_DOCUMENTS: _StoreSubject.ValueType  # 16
     """document_kind, or unset for all -> documents"""
+    STORE_SUBJECT_FILE_AT: _StoreSubject.ValueType  # 17
+    """root, relative -> files: the one at exactly that place, if any"""
 
 class StoreSubject(_StoreSubject, metaclass=_StoreSubjectEnumTypeWrapper):
     """What to read. Each value names the fields of the request that it takes, then those of the records it fills."""
@@ -99,6 +101,8 @@ STORE_SUBJECT_LABEL_COUNTS: StoreSubject.ValueType  # 15
 """label_kind -> label_counts"""
 STORE_SUBJECT_DOCUMENTS: StoreSubject.ValueType  # 16
 """document_kind, or unset for all -> documents"""
+STORE_SUBJECT_FILE_AT: StoreSubject.ValueType  # 17
+"""root, relative -> files: the one at exactly that place, if any"""
 Global___StoreSubject: _TypeAlias = StoreSubject  # noqa: Y015
 
 @_typing.final

@@ -117,6 +117,7 @@ def test_a_folder_is_not_confused_with_its_namesakes(store):
     store.write(Change(files=[FileRecord("/r", name) for name in names] + [FileRecord("/s", "a/6")]))
     for place, expected in {"a": names[:2], "a0": ["a0"], "%": ["%/5"], "": names}.items():
         assert {file.relative for file in store.files_under("/r", place)} == set(expected)
+        assert store.file_at("/r", place) == (FileRecord("/r", place) if place in names else None)
 
 
 def test_deltas_page_through_the_latest_changes(store):
