@@ -26,3 +26,11 @@ def test_the_default_is_what_the_library_has_with_its_parameters(library):
 
     assert list(library.search("0")[0].parts) == ["color-structure(bins=32)", "edge-histogram"]
     assert list(library.search("0", descriptors="color-structure")[0].parts) == ["color-structure(bins=32)"]
+
+
+def test_the_default_index_serves_the_color_and_texture_schemes():
+    default, color, texture = (
+        {member.descriptor for member in flatten(Scheme({name: 1}), {})}
+        for name in ("default", "color", "texture")
+    )
+    assert color | texture < default
