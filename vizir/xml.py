@@ -28,7 +28,7 @@ def to_xml(descriptions: Description | Iterable[Description]) -> bytes:
 def from_xml(source: AnyPath | bytes) -> list[Description]:
     """The descriptions in an MPEG-7 document, given as a path or as bytes, in their order."""
     if isinstance(source, bytes | bytearray | memoryview):
-        return list(_parsed(bytes(source)).descriptions)
+        return list(parse_xml(bytes(source)).descriptions)
     if isinstance(source, str) and source.lstrip().startswith("<"):
         raise InvalidArgumentError("from_xml takes a path or bytes. Encode the text first.")
     if not os.path.exists(path := resolved(source)):
@@ -45,12 +45,12 @@ def read_xml(path: str) -> DescriptionFile:
         raise InvalidArgumentError("not a regular file")
     try:
         with open(path, "rb") as stream:
-            return _parsed(stream.read(LARGEST_XML + 1))
+            return parse_xml(stream.read(LARGEST_XML + 1))
     except OSError as error:
         raise InvalidArgumentError(f"cannot be read: {error.strerror}") from None
 
 
-def _parsed(content: bytes) -> DescriptionFile:
+def parse_xml(content: bytes) -> DescriptionFile:
     if len(content) > LARGEST_XML:
         raise InvalidArgumentError(f"an XML document holds at most {LARGEST_XML // 2**20} MiB")
     return xml_format().read(content)

@@ -26,9 +26,10 @@ class Status(Struct, frozen=True):
     missing: int  # Files.
     failed: int
     skipped: int
+    computed_elsewhere: int  # Items.
 
 
-def status_of(store: Store, location: str) -> Status:
+def status_of(store: Store, location: str, computed_elsewhere: int) -> Status:
     profiles, known = store.profile_counts(), store.descriptors()
     counts: Counter[str] = Counter()
     for profile, items in profiles.items():
@@ -50,6 +51,7 @@ def status_of(store: Store, location: str) -> Status:
         missing=sum(file.missing for file in store.irregular_files()),
         failed=len(failed),
         skipped=len({problem.path for problem in problems} - failed),
+        computed_elsewhere=computed_elsewhere,
     )
 
 

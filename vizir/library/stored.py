@@ -77,7 +77,7 @@ class StoredLibrary(Library):
         return {**BUILT_IN, **saved_schemes(self._store)}
 
     def status(self) -> Status:
-        return status_of(self._store, self.location)
+        return status_of(self._store, self.location, self._count(Where(kind=("description",))))
 
     def problems(self) -> list[Problem]:
         return problems_of(self._store)

@@ -3,13 +3,15 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from vizir.arrays import Array
+from vizir.descriptors.contract import Description
 from vizir.descriptors.formats import DescriptionFile
 from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
 from vizir.files import replacing
@@ -20,7 +22,7 @@ from vizir.library.arguments import names_from
 from vizir.paths import shown
 from vizir.search.where import Where
 from vizir.store.records import Trouble
-from vizir.xml import read_xml, xml_format
+from vizir.xml import parse_xml, read_xml, xml_format
 
 if TYPE_CHECKING:
     from vizir.library.interface import Library
@@ -50,6 +52,19 @@ def import_xml(library: "Library", paths: list[str]) -> XmlReport:
     return importer.report
 
 
+def import_document(library: "Library", content: bytes, name: str | None) -> list[str]:
+    """Returns the names of its items. `name` replaces the one that the document states."""
+    file = parse_xml(content)
+    if not (picture := name or file.picture):
+        raise InvalidArgumentError("The document does not name its picture, so give a name.")
+    importer = _Importer(library)
+    names = importer.take(picture, replace(file, picture=picture))
+    if importer.report.problems:
+        raise InvalidArgumentError(f"{importer.report.problems[0].reason}. Give another name.")
+    importer.flush()
+    return names
+
+
 class _Importer:
     def __init__(self, library: "Library") -> None:
         self.report = XmlReport()
@@ -69,28 +84,40 @@ class _Importer:
                 yield file.path
 
     def add(self, path: str) -> None:
-        """All of the file, or none of it."""
         try:
-            rows = _named_rows(path, read_xml(path))
-            names = names_from({name for name, _, _ in rows})
+            file = read_xml(path)
+        except InvalidArgumentError as error:
+            self._refuse(path, Trouble("failed", "read", str(error)))
+        else:
+            self.take(path, file)
+
+    def take(self, path: str, file: DescriptionFile) -> list[str]:
+        """All of the file, or none of it. Returns the names that were taken."""
+        try:
+            rows = _named_rows(path, file)
+            names = names_from(list(dict.fromkeys(name for name, _, _ in rows)))
             for name, label, row in rows:
                 if self._given.get(name, {}).get(label) not in (None, hash(row.tobytes())):
                     raise InvalidArgumentError(f"an earlier file gave {shown(name)} other values of {label}")
         except InvalidArgumentError as error:
-            self.report.problems.append(Problem.of(path, Trouble("failed", "read", str(error))))
-            return
+            self._refuse(path, Trouble("failed", "read", str(error)))
+            return []
         for name in names:
             known = None if name in self._given else self._library.look_up(name)
             if known and known.kind != "description":
                 reason = f"{shown(name)} is indexed here, and keeps its own values"
-                self.report.problems.append(Problem.of(path, Trouble("skipped", "read", reason)))
-                return
+                self._refuse(path, Trouble("skipped", "read", reason))
+                return []
         for name, label, row in rows:
             self._given[name][label] = hash(row.tobytes())
             self._pending[label][name] = row
         self.report.files += 1
         if sum(map(len, self._pending.values())) >= _ROWS_AT_ONCE:
             self.flush()
+        return names
+
+    def _refuse(self, path: str, trouble: Trouble) -> None:
+        self.report.problems.append(Problem.of(path, trouble))
 
     def flush(self) -> None:
         for label, rows in self._pending.items():
@@ -123,19 +150,16 @@ def export_xml(library: "Library", folder: Path, where: Where) -> XmlReport:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for item in _items(library, where):
-            held = []
-            for label, description in library.descriptions(item).items():
-                if xml_format().holds(description.descriptor):
-                    held.append(description)
-                else:
-                    left_out[label] += 1
+            stored = library.descriptions(item)
+            held = _held(stored.values())
+            left_out.update(label for label, each in stored.items() if not _held([each]))
             if not held:
                 continue
             # Items with one path, such as the shots of a video, must not join when they are read again.
             picture = f"{item.path}#{item.id}" if item.path in pictures else item.path
             pictures.add(picture)
             with replacing(folder / _file_name(item)) as stream:
-                stream.write(xml_format().write(DescriptionFile(held, picture, item.kind == "description")))
+                stream.write(_document(item, held, picture))
             report.items = report.files = len(pictures)
     except OSError as error:
         raise StoreError(f"Cannot write in {shown(folder)}: {error.strerror}.") from error
@@ -144,6 +168,20 @@ def export_xml(library: "Library", folder: Path, where: Where) -> XmlReport:
         for label, count in left_out.items()
     ]
     return report
+
+
+def export_document(library: "Library", item: Item) -> bytes:
+    if not (held := _held(library.descriptions(item).values())):
+        raise NotFoundError(f"{shown(item.path)} has no description that MPEG-7 XML has a form for.")
+    return _document(item, held, item.path)
+
+
+def _held(descriptions: Iterable[Description]) -> list[Description]:
+    return [each for each in descriptions if xml_format().holds(each.descriptor)]
+
+
+def _document(item: Item, held: list[Description], picture: str) -> bytes:
+    return xml_format().write(DescriptionFile(held, picture, item.kind == "description"))
 
 
 def _items(library: "Library", where: Where) -> Iterator[Item]:

@@ -199,7 +199,7 @@ def _print_status(library: "vizir.Library") -> None:
     if found.folders:
         print()
         print_table(["folder"], [[folder] for folder in found.folders])
-    if elsewhere := library.count(vizir.Where(kind=("description",))):
+    if elsewhere := found.computed_elsewhere:
         print(f"\nComputed elsewhere, perhaps at another size: {plural(elsewhere, 'item')}.")
     if found.missing:
         print(f"\nMissing: {plural(found.missing, 'file')}. Forget them with: vizir remove --missing")

@@ -1271,12 +1271,15 @@ class LibraryStatus(_message.Message):
     MISSING_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
     SKIPPED_FIELD_NUMBER: _builtins.int
+    COMPUTED_ELSEWHERE_FIELD_NUMBER: _builtins.int
     location: _builtins.bytes
     items: _builtins.int
     missing: _builtins.int
     """Numbers of files."""
     failed: _builtins.int
     skipped: _builtins.int
+    computed_elsewhere: _builtins.int
+    """Items whose rows were added or imported, and have no file."""
     @_builtins.property
     def folders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """The outermost folders that were indexed."""
@@ -1299,10 +1302,11 @@ class LibraryStatus(_message.Message):
         missing: _builtins.int = ...,
         failed: _builtins.int = ...,
         skipped: _builtins.int = ...,
+        computed_elsewhere: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collections", b"collections", "descriptors", b"descriptors", "failed", b"failed", "folders", b"folders", "items", b"items", "location", b"location", "missing", b"missing", "skipped", b"skipped", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["collections", b"collections", "computed_elsewhere", b"computed_elsewhere", "descriptors", b"descriptors", "failed", b"failed", "folders", b"folders", "items", b"items", "location", b"location", "missing", b"missing", "skipped", b"skipped", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

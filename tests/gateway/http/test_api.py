@@ -159,6 +159,15 @@ def test_jobs_stay_within_the_roots(served, tmp_path):
     assert served.json("/api/remove", {"items": [str(folder)]}) == {"items": 1}
 
 
+@pytest.mark.parametrize("spelling", ["colour-layout", "color-structure(bins=7)", "grid-layout(of=nothing)"])
+def test_a_job_with_a_wrong_descriptor_is_refused_at_once(served, spelling):
+    before = served.json("/api/jobs")
+
+    served.json("/api/jobs", {"path": str(served.photos), "descriptors": spelling}, status=400)
+
+    assert served.json("/api/jobs") == before
+
+
 def test_a_job_is_cancelled_and_resumed(served):
     # The descriptor hangs on a picture of this size, so the job cannot end by itself.
     stuck = draw((folder := served.photos / "slow") / "stuck.png", 53, (71, 40))

@@ -2,7 +2,12 @@
 
 from msgspec import Struct
 
+from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor
+from vizir.errors import InvalidArgumentError
 from vizir.labels import label_name
+from vizir.library.interface import Library
+from vizir.parameters import parse
+from vizir.registry import unknown_name
 from vizir.search.schemes import weights_from
 from vizir_gateway.http.api.searching import Descriptors
 from vizir_gateway.http.endpoints import Endpoints
@@ -56,13 +61,27 @@ def start_job(gateway: Gateway, body: JobRequest) -> FolderJob:
     """Index a folder under the roots, in the background. Links that lead outside them are not followed."""
     return gateway.jobs.start(
         gateway.roots.folder(body.path),
-        descriptors=None if body.descriptors is None else weights_from(body.descriptors),
+        descriptors=None if body.descriptors is None else _known(gateway.library, body.descriptors),
         collection=label_name(body.collection) if body.collection else None,
         exclude=body.exclude,
         include=body.include,
         retry=body.retry,
         links_within=gateway.roots.all(),
     )
+
+
+def _known(library: Library, descriptors: Descriptors) -> dict[str, float]:
+    """Refuses a misspelling before there is a job. A remote library may have plugins that are not here."""
+    weights, schemes = weights_from(descriptors), library.schemes()
+    for spelling in weights:
+        name, parameters = parse(spelling)
+        if name in DESCRIPTORS.entry_points:
+            find_descriptor(spelling)
+        elif parameters or name not in schemes:
+            installed = [plugin.name for plugin in library.plugins() if plugin.kind == "descriptor"]
+            if name not in installed:
+                raise InvalidArgumentError(unknown_name("descriptor or scheme", name, [*schemes, *installed]))
+    return weights
 
 
 @api("GET", "/jobs")

@@ -9,8 +9,9 @@ from starlette.responses import Response
 from vizir.errors import UnavailableError
 from vizir.evaluation.records import Evaluation
 from vizir.library.transfer import ImportReport
+from vizir.library.xml_files import export_document, import_document
 from vizir.search.schemes import Scheme
-from vizir.store.records import LabelKind
+from vizir.store.records import ItemId, LabelKind
 from vizir_gateway.http.api.browsing import Keys
 from vizir_gateway.http.api.searching import Count, Descriptors, Filters
 from vizir_gateway.http.endpoints import Endpoints
@@ -41,6 +42,14 @@ class NewDescriptions(Struct, forbid_unknown_fields=True):
 
     names: list[str]
     descriptions: dict[str, list[list[float]]]
+
+
+class PictureName(Struct, forbid_unknown_fields=True):
+    name: str | None = None
+
+
+class ItemNames(Struct):
+    names: list[str]
 
 
 class CalibrationVersion(Struct):
@@ -94,6 +103,19 @@ def add_descriptions(gateway: Gateway, body: NewDescriptions) -> ItemCount:
     """Add rows that were computed elsewhere."""
     gateway.library.add_descriptions(body.names, body.descriptions)
     return ItemCount(len(body.names))
+
+
+@api("POST", "/descriptions/xml")
+def add_xml(gateway: Gateway, query: PictureName, body: bytes) -> ItemNames:
+    """Add an MPEG-7 XML document, under `name` or else the name that it states."""
+    return ItemNames(import_document(gateway.library, body, query.name))
+
+
+@api("GET", "/items/{id}/descriptions/xml", "application/xml")
+def item_xml(gateway: Gateway, id: ItemId) -> Response:
+    """An item's MPEG-7 descriptions as XML. Those of other descriptors are left out."""
+    content = export_document(gateway.library, gateway.library.item(key(id)))
+    return Response(content, media_type="application/xml")
 
 
 @api("POST", "/remove")
