@@ -26,10 +26,10 @@ class Status(Struct, frozen=True):
     missing: int  # Files.
     failed: int
     skipped: int
-    computed_elsewhere: int  # Items.
+    computed_elsewhere: int | None = None  # Items. None while part of a mesh is down.
 
 
-def status_of(store: Store, location: str, computed_elsewhere: int) -> Status:
+def status_of(store: Store, location: str, computed_elsewhere: int | None) -> Status:
     profiles, known = store.profile_counts(), store.descriptors()
     counts: Counter[str] = Counter()
     for profile, items in profiles.items():

@@ -11,7 +11,7 @@ from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
-from vizir.errors import MediaError, NotFoundError
+from vizir.errors import MediaError, NotFoundError, UnavailableError
 from vizir.evaluation.folders import evaluating
 from vizir.evaluation.records import Evaluation, EvaluationOptions, save_evaluation, stored_evaluations
 from vizir.indexing.job_status import without_jobs
@@ -77,7 +77,11 @@ class StoredLibrary(Library):
         return {**BUILT_IN, **saved_schemes(self._store)}
 
     def status(self) -> Status:
-        return status_of(self._store, self.location, self._count(Where(kind=("description",))))
+        try:
+            elsewhere = self._count(Where(kind=("description",)))
+        except UnavailableError:
+            elsewhere = None  # It takes every shard. The rest comes from the store.
+        return status_of(self._store, self.location, elsewhere)
 
     def problems(self) -> list[Problem]:
         return problems_of(self._store)

@@ -1279,7 +1279,7 @@ class LibraryStatus(_message.Message):
     failed: _builtins.int
     skipped: _builtins.int
     computed_elsewhere: _builtins.int
-    """Items whose rows were added or imported, and have no file."""
+    """Items whose rows were added or imported, and have no file. Absent while a shard is down."""
     @_builtins.property
     def folders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """The outermost folders that were indexed."""
@@ -1302,13 +1302,15 @@ class LibraryStatus(_message.Message):
         missing: _builtins.int = ...,
         failed: _builtins.int = ...,
         skipped: _builtins.int = ...,
-        computed_elsewhere: _builtins.int = ...,
+        computed_elsewhere: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_computed_elsewhere", b"_computed_elsewhere", "computed_elsewhere", b"computed_elsewhere"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["collections", b"collections", "computed_elsewhere", b"computed_elsewhere", "descriptors", b"descriptors", "failed", b"failed", "folders", b"folders", "items", b"items", "location", b"location", "missing", b"missing", "skipped", b"skipped", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_computed_elsewhere", b"_computed_elsewhere", "collections", b"collections", "computed_elsewhere", b"computed_elsewhere", "descriptors", b"descriptors", "failed", b"failed", "folders", b"folders", "items", b"items", "location", b"location", "missing", b"missing", "skipped", b"skipped", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__computed_elsewhere: _TypeAlias = _typing.Literal["computed_elsewhere"]  # noqa: Y015
+    _WhichOneofArgType__computed_elsewhere: _TypeAlias = _typing.Literal["_computed_elsewhere", b"_computed_elsewhere"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__computed_elsewhere) -> _WhichOneofReturnType__computed_elsewhere | None: ...
 
 Global___LibraryStatus: _TypeAlias = LibraryStatus  # noqa: Y015
 

@@ -150,3 +150,11 @@ def test_with_one_replica(tmp_path):
         hits = twins.remote.search(twins.like[0], None, partial=True)
         assert 0 < len(hits) < ITEMS
         assert "partial" in hits.notes[0]
+
+        twins.wait_for_copies(1)
+        mesh.start("query-1")
+        time.sleep(1)
+        twins.wait_for_copies(1)
+        mesh.kill("query-1")
+        status = twins.remote.status()
+        assert (status.items, status.computed_elsewhere) == (ITEMS, None)
