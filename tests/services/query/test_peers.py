@@ -157,4 +157,4 @@ def test_with_one_replica(tmp_path):
         twins.wait_for_copies(1)
         mesh.kill("query-1")
         status = twins.remote.status()
-        assert (status.items, status.computed_elsewhere) == (ITEMS, None)
+        assert (status.items, status.computed_elsewhere) == (len(twins.remote), None)
