@@ -31,7 +31,7 @@ def measure(options: Options) -> Iterator[Row]:
     with vizir.open(large_library(blends, real, options.items)) as library:
         yield _logical(library, examples, random, items)
         yield _feedback(library, examples[:_ROUNDS], items)
-        yield _batch(library, examples + others, f"{items}, seven descriptors, city-block", **_CITY_BLOCK)
+        yield _batch(library, examples + others, f"{items}, five descriptors, city-block", **_CITY_BLOCK)
         yield _batch(library, examples + others, f"{items}, default scheme")
 
 

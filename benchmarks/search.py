@@ -55,7 +55,7 @@ def _searching(recipe: Recipe, size: int) -> Iterator[Row]:
     theirs, plain, default = (time / len(queries) for time in seconds.values())
     items, binding = f"{size:,} {'blends' if recipe is blends else 'uniform rows'}", recipe is blends
     yield Row(
-        f"Top 20 of {items}, seven descriptors, city-block",
+        f"Top 20 of {items}, five descriptors, city-block",
         theirs / plain,
         "× faster than faiss",
         ("≥", 3) if binding else None,

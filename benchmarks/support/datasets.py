@@ -23,7 +23,7 @@ MPEG7 = (
     "dominant-color",
 )
 DEFAULT = (*MPEG7, "local-binary-pattern", "brightness-histogram")  # The default scheme's descriptors.
-FIXED_LENGTH = [name for name in DEFAULT if name != "dominant-color"]
+FIXED_LENGTH = [name for name in MPEG7 if name != "dominant-color"]
 _TILE = 128
 
 

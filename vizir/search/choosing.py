@@ -11,7 +11,7 @@ from vizir.descriptors.contract import Descriptor
 from vizir.descriptors.stored import check_layout, installed_form
 from vizir.errors import InvalidArgumentError
 from vizir.search.query import Query
-from vizir.search.schemes import Member, Scheme, flatten, normalised, weights_from, with_measures
+from vizir.search.schemes import BUILT_IN, Member, Scheme, flatten, normalised, weights_from, with_measures
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
 from vizir.store.records import Document
@@ -70,7 +70,9 @@ class Holdings:
             held = [member for member in members if identity(member.descriptor) in self._present]
             if weights is None:
                 held = held or [Member(descriptor, 1) for descriptor in self.usable()]
-            if not held or (weights is not None and len(held) < len(members)):
+            # A built-in scheme may have grown since the library was indexed.
+            is_strict = any(name not in BUILT_IN for name, _ in weights or ())
+            if not held or (is_strict and len(held) < len(members)):
                 raise self._not_indexed([member.descriptor for member in members if member not in held])
             members = held
         for member in members:

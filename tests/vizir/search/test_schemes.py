@@ -34,3 +34,11 @@ def test_the_default_index_serves_the_color_and_texture_schemes():
         for name in ("default", "color", "texture")
     )
     assert color | texture < default
+
+
+def test_a_built_in_scheme_makes_do_with_what_the_library_has(library):
+    fill(library, ["homogeneous-texture", "edge-histogram"], 3)
+
+    assert list(library.search("0", descriptors="texture")[0].parts) == ["homogeneous-texture"]
+    with pytest.raises(vizir.InvalidArgumentError, match="Index with it first"):
+        library.search("0", descriptors="shape")
