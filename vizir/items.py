@@ -5,25 +5,29 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from vizir.arrays import Array
 from vizir.search.plan import Step
 from vizir.store.records import Kind
 
 
 class Item(Struct, kw_only=True):
-    """One picture, however many files hold it."""
+    """One picture or video, however many files hold it, or one shot of a video."""
 
     id: str
     path: str  # Its first file, or the name that `add_descriptions` was given.
     paths: tuple[str, ...] = ()  # Every file that holds it. If all are missing, where they last were.
     missing: bool = False
     kind: Kind = "image"
-    time: float | None = None  # Seconds into a video.
+    time: float | None = None  # Seconds into a video: the frame that stands for it, or that matched best.
+    video: str | None = None  # The id of the video's file. For the whole video, it equals `id`.
+    start: float | None = None  # Of the shot, or of the whole video, in seconds.
+    end: float | None = None
     date: dt.datetime | None = None  # When it was taken, or else when its file last changed.
     size: int = 0  # Bytes.
     width: int = 0
     height: int = 0
     format: str = ""
-    frames: int = 1  # Frames or pages in the file. The first is described.
+    frames: int = 1  # Frames or pages in the file, or in the shot. Of a picture, the first is described.
     damaged: bool = False
     notes: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -45,6 +49,15 @@ class Hit(Item, kw_only=True):
 
     def __repr__(self) -> str:
         return f"<Hit {self.distance:.4f} {self.path!r}>"
+
+
+class KeyFrames(Struct):
+    """The key frames of a video, in order of time. Each field has one entry for each of them."""
+
+    ids: list[str]  # They serve as examples, and have thumbnails.
+    shots: list[str]
+    times: Array
+    rows: dict[str, Array]  # By descriptor, for those that every key frame has.
 
 
 class Hits(list[Hit]):

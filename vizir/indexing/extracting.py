@@ -42,6 +42,7 @@ class Extraction(Struct):
     item: ItemRecord | None = None
     thumbnail: bytes = b""
     troubles: list[Trouble] = []
+    parts: "list[Extraction]" = []  # A video's shots and key frames.
 
 
 def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:

@@ -1,12 +1,16 @@
 """What every library can do, wherever it runs."""
 
+import math
 import secrets
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self, Unpack
+
+import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
@@ -15,7 +19,7 @@ from vizir.evaluation.records import Evaluation, EvaluationOptions
 from vizir.indexing.job_status import Job, unknown_job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
-from vizir.items import Hits, Item
+from vizir.items import Hits, Item, KeyFrames
 from vizir.labels import label_name
 from vizir.library.arguments import (
     Examples,
@@ -27,6 +31,7 @@ from vizir.library.arguments import (
     references_from,
 )
 from vizir.library.converting import as_expression
+from vizir.library.footage import frame_of, micon_of
 from vizir.library.queries import Box, SearchOptions, adjusted, query_from
 from vizir.library.references import Reference
 from vizir.library.status import Status
@@ -35,11 +40,14 @@ from vizir.library.xml_files import XmlReport, export_xml, import_xml
 from vizir.listing import PluginInfo
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query, whole_number
+from vizir.search.rows import Rows
 from vizir.search.schemes import Scheme, Weights, weights_from
 from vizir.search.where import Where, WhereLike, where_from
-from vizir.store.records import LabelKind
+from vizir.serial import from_builtins
+from vizir.store.records import ItemId, LabelKind
 
 PIECE = 2**20  # Bytes of an original that are read at once.
+MOST_ROWS = 20_000  # Items whose rows are read at once.
 _FARTHEST = 2**62
 
 
@@ -179,16 +187,62 @@ class Library(ABC):
         """What the library holds on an item, for the descriptors that are installed."""
         return {found.descriptor.label: found for found in self._descriptions(self._one(item))}
 
+    def ids_where(self, where: WhereLike = None) -> list[str]:
+        """Only the ids of the items that pass a filter, in order, which is much quicker than `items`."""
+        return self._ids_where(where_from(where))
+
+    def rows(self, ids: Sequence[str], descriptors: Weights = None) -> dict[str, Rows]:
+        """By descriptor, the rows of up to 20,000 items in the order given. An unknown id has none.
+
+        descriptors: as for `search`.
+        """
+        wanted = listed(ids)
+        if len(wanted) > MOST_ROWS:
+            raise InvalidArgumentError(f"Ask for the rows of at most {MOST_ROWS:,} items at once.")
+        weights = None if descriptors is None else weights_from(descriptors)
+        return self._rows(from_builtins(wanted, list[ItemId]), weights)
+
     def thumbnail(self, item: ItemLike) -> bytes | None:
         """A small JPEG, or `None` if there is neither a thumbnail nor a file to make it from."""
         return self._thumbnail(self._one(item))
+
+    def shots(self, video: ItemLike) -> list[Item]:
+        """The shots of a video, in order of time. Any shot stands for its video."""
+        return self._browse(Where(video=self._footage(video).video, level=("shot",)), 0, None)
+
+    def key_frames(self, video: ItemLike) -> KeyFrames:
+        """The frames by which a video is found, with their descriptions."""
+        frames = self._browse(Where(video=self._footage(video).video, level=("key-frame",)), 0, None)
+        ids = [frame.id for frame in frames]
+        values: dict[str, list[Array]] = {}
+        for id in ids:
+            for found in self._descriptions(id):
+                values.setdefault(found.descriptor.label, []).append(found.values)
+        rows = {label: np.stack(each) for label, each in values.items() if len(each) == len(ids)}
+        return KeyFrames(ids, list(map(shot_id, ids)), np.array([frame.time for frame in frames]), rows)
+
+    def frame(self, item: ItemLike, time: float | None = None, size: int = 640) -> bytes:
+        """A JPEG of what a video shows at `time`, by default the item's. `size` bounds its long side."""
+        footage = self._footage(item)
+        if time is None:
+            time = (item if isinstance(item, Item) else footage).time or 0.0
+        if not (isinstance(time, Real) and 0 <= time < math.inf):
+            raise InvalidArgumentError(f"time is a number of seconds from 0 up, not {time!r:.80}.")
+        return frame_of(self._read_original, footage, float(time), whole_number("size", size, 1))
+
+    def micon(self, item: ItemLike) -> bytes:
+        """A JPEG of a video or shot as a cube: its first frame, and the edges of later ones as the sides."""
+        footage = self._footage(item)
+        stored = self._thumbnail(footage.id) if footage.id == footage.video else None
+        return stored or micon_of(self._read_original, footage)
 
     def read_original(self, item: ItemLike, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
         """The bytes of an item's file from `start` to before `stop`, piece by piece.
 
         Raises `NotFoundError` if no file still holds what was indexed.
         """
-        id, offset = self._one(item), min(whole_number("start", start), _FARTHEST)
+        whole = item if isinstance(item, Item) else self.item(item)
+        id, offset = self._one(whole.video or whole), min(whole_number("start", start), _FARTHEST)
         end = _FARTHEST if stop is None else max(offset, whole_number("stop", stop))
 
         def pieces(piece: bytes, offset: int) -> Iterator[bytes]:
@@ -329,6 +383,10 @@ class Library(ABC):
         """Built-in and saved."""
 
     @abstractmethod
+    def revision(self) -> str:
+        """Text that changes with every write."""
+
+    @abstractmethod
     def status(self) -> Status: ...
 
     @abstractmethod
@@ -359,6 +417,11 @@ class Library(ABC):
                 f"{names:.200} stands for {len(ids)} items, not one."
             )
         return ids[0]
+
+    def _footage(self, item: ItemLike) -> Item:
+        if not (found := self.item(item)).video:
+            raise InvalidArgumentError(f"{shown(found.path)} is not a video.")
+        return found
 
     def _find(self, name: str) -> str | None:
         with suppress(NotFoundError, InvalidArgumentError):
@@ -402,6 +465,12 @@ class Library(ABC):
 
     @abstractmethod
     def _descriptions(self, id: str) -> list[Description]: ...
+
+    @abstractmethod
+    def _ids_where(self, where: Where) -> list[str]: ...
+
+    @abstractmethod
+    def _rows(self, ids: list[str], weights: dict[str, float] | None) -> dict[str, Rows]: ...
 
     @abstractmethod
     def _thumbnail(self, id: str) -> bytes | None: ...

@@ -10,7 +10,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.library.arguments import Examples, examples_from, listed
 from vizir.registry import unknown_name
 from vizir.search.logic import condition_from
-from vizir.search.query import Example, Query, Role, Transform, whole_number
+from vizir.search.query import Example, Fold, Query, Role, Transform, whole_number
 from vizir.search.schemes import Weights, weights_from
 from vizir.search.where import WhereLike, where_from
 
@@ -39,6 +39,7 @@ class SearchOptions(TypedDict, total=False):
     explain: record the steps of the plan in `hits.steps`.
     shortcuts: `False` measures every distance of every item. The hits are the same.
     partial: if part of a mesh is down, search the rest and say so in `hits.notes`, instead of failing.
+    fold: "video" gives one hit for each video, its best shot. The default is one for each shot.
     """
 
     unlike: Examples
@@ -58,6 +59,7 @@ class SearchOptions(TypedDict, total=False):
     explain: bool
     shortcuts: bool
     partial: bool
+    fold: Fold
 
 
 def query_from(like: Examples, k: int | None, options: SearchOptions, find: Finder) -> Query:
@@ -105,6 +107,7 @@ def query_from(like: Examples, k: int | None, options: SearchOptions, find: Find
         explain=bool(options.get("explain")),
         shortcuts=bool(options.get("shortcuts", True)),
         partial=bool(options.get("partial")),
+        fold=options.get("fold", "shot"),
     )
 
 

@@ -20,11 +20,12 @@ MOST_EXAMPLES = 1000
 MOST_AXES = 1000
 # A neutral example takes no part in the ranking. Conditions and axes may still measure from it.
 Role = Literal["like", "unlike", "neutral"]
+Fold = Literal["shot", "video"]
 Transform = Literal["linear", "exponential"]
 
 
 class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One of: an item, the content of a picture file, words, or rows of values by descriptor."""
+    """One of: an item, the content of a picture or video file, words, or rows of values by descriptor."""
 
     item: ItemId | None = None
     content: bytes | None = None
@@ -68,6 +69,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     explain: bool = False
     shortcuts: bool = True
     partial: bool = False
+    fold: Fold = "shot"
 
     def __post_init__(self) -> None:
         if not 0 < len(self.examples) <= MOST_EXAMPLES:
@@ -89,6 +91,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         whole_number("k", self.k or 0)
         whole_number("offset", self.offset)
         whole_number("rerank", self.rerank)
+        _check_choice("fold", self.fold, Fold)
         _check_choice("transform", self.transform, Transform)
         for expression in (*map(Within, self.axes), *([] if self.condition is None else [self.condition])):
             check_expression(expression, len(self.examples))

@@ -15,7 +15,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.labels import label_name
 from vizir.paths import resolved
 from vizir.registry import unknown_name
-from vizir.store.records import KINDS, Integer, Kind
+from vizir.store.records import KINDS, LEVELS, Integer, ItemId, Kind, Level
 
 # Both ends are included, and None leaves one open.
 Range: TypeAlias = tuple[Integer | None, Integer | None]
@@ -36,6 +36,9 @@ class Where(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     width: Range | None = None
     height: Range | None = None
     missing: bool | None = None
+    video: ItemId | None = None  # Only this video.
+    # What stands for a video. By default it is listed whole, and searched by its shots and key frames.
+    level: tuple[Level, ...] = ()
 
 
 WhereLike: TypeAlias = Where | Mapping[str, Any] | None
@@ -57,6 +60,8 @@ def where_from(given: WhereLike) -> Where:
         "width": lambda value: _range(_quantity, value),
         "height": lambda value: _range(_quantity, value),
         "missing": bool,
+        "video": _video,
+        "level": lambda value: _each(_level, value),
     }
     for name in given.keys() - readers.keys():
         raise InvalidArgumentError(unknown_name("filter", str(name), list(readers)))
@@ -72,6 +77,18 @@ def _kind(given: object) -> str:
     if (kind := str(given).lower()) not in KINDS:
         raise InvalidArgumentError(unknown_name("kind", kind, list(KINDS)))
     return kind
+
+
+def _level(given: object) -> str:
+    if (level := str(given).lower()) not in LEVELS:
+        raise InvalidArgumentError(unknown_name("level", level, list(LEVELS)))
+    return level
+
+
+def _video(given: object) -> str:
+    if not re.fullmatch("[0-9a-f]{32}", id := str(getattr(given, "video", given))):
+        raise InvalidArgumentError(f"The filter video takes a video or its id, not {given!r:.80}.")
+    return id
 
 
 def _range(span: Callable[[Any], tuple[int, int]], given: Any) -> Range:

@@ -13,6 +13,8 @@ Side = Annotated[int, Meta(ge=0, lt=2**32)]
 # A "description" came from `add_descriptions` and has no file.
 Kind = Literal["image", "video", "description"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+Level = Literal["video", "shot", "key-frame"]
+LEVELS: tuple[Level, ...] = get_args(Level)
 LabelKind = Literal["tag", "collection"]
 Outcome = Literal["failed", "skipped", "ignored", "not-applicable"]
 
@@ -61,6 +63,11 @@ class Facts(Record, frozen=True):
     frames: Side = 1
     damaged: bool = False
     notes: tuple[str, ...] = ()
+    video: ItemId | None = None  # Of a video and its parts: the file's id. Their times are in seconds.
+    time: float | None = None
+    start: float | None = None
+    end: float | None = None
+    parts: Annotated[int, Meta(ge=0, lt=16**5)] = 0  # A video's shots, or a shot's key frames.
 
 
 class ItemRecord(Record, frozen=True):

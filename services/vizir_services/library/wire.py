@@ -62,6 +62,8 @@ def write_item(item: Item, message: pb.Item) -> pb.Item:
         message.paths.append(path.encode(*_CODEC))
     if item.time is not None:
         message.time = item.time
+    if item.video is not None:
+        message.video, message.start, message.end = item.video, item.start or 0, item.end or 0
     if item.date is not None:
         message.date = item.date.isoformat()
     if item.missing or item.damaged:

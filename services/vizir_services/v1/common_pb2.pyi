@@ -46,6 +46,26 @@ KIND_DESCRIPTION: Kind.ValueType  # 3
 """Rows that were computed elsewhere, with no file."""
 Global___Kind: _TypeAlias = Kind  # noqa: Y015
 
+class _Level:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LevelEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Level.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LEVEL_UNSPECIFIED: _Level.ValueType  # 0
+    LEVEL_VIDEO: _Level.ValueType  # 1
+    LEVEL_SHOT: _Level.ValueType  # 2
+    LEVEL_KEY_FRAME: _Level.ValueType  # 3
+
+class Level(_Level, metaclass=_LevelEnumTypeWrapper):
+    """The records of a video."""
+
+LEVEL_UNSPECIFIED: Level.ValueType  # 0
+LEVEL_VIDEO: Level.ValueType  # 1
+LEVEL_SHOT: Level.ValueType  # 2
+LEVEL_KEY_FRAME: Level.ValueType  # 3
+Global___Level: _TypeAlias = Level  # noqa: Y015
+
 class _LabelKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -205,8 +225,12 @@ class Where(_message.Message):
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
     MISSING_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
     missing: _builtins.bool
     """Whether all its files are gone."""
+    video: _builtins.str
+    """Only the video with this id."""
     @_builtins.property
     def folder(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Below any of these absolute paths."""
@@ -237,6 +261,12 @@ class Where(_message.Message):
 
     @_builtins.property
     def height(self) -> Global___Range: ...
+    @_builtins.property
+    def level(self) -> _containers.RepeatedScalarFieldContainer[Global___Level.ValueType]:
+        """What stands for a video. By default it is listed whole, and searched by its shots and key frames.
+        Browse with a video and LEVEL_SHOT gives its shots in order of time.
+        """
+
     def __init__(
         self,
         *,
@@ -249,14 +279,21 @@ class Where(_message.Message):
         width: Global___Range | None = ...,
         height: Global___Range | None = ...,
         missing: _builtins.bool | None = ...,
+        video: _builtins.str | None = ...,
+        level: _abc.Iterable[Global___Level.ValueType] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_missing", b"_missing", "date", b"date", "height", b"height", "missing", b"missing", "size", b"size", "width", b"width"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_missing", b"_missing", "_video", b"_video", "date", b"date", "height", b"height", "missing", b"missing", "size", b"size", "video", b"video", "width", b"width"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missing", b"_missing", "collection", b"collection", "date", b"date", "folder", b"folder", "height", b"height", "kind", b"kind", "missing", b"missing", "size", b"size", "tag", b"tag", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missing", b"_missing", "_video", b"_video", "collection", b"collection", "date", b"date", "folder", b"folder", "height", b"height", "kind", b"kind", "level", b"level", "missing", b"missing", "size", b"size", "tag", b"tag", "video", b"video", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__missing: _TypeAlias = _typing.Literal["missing"]  # noqa: Y015
     _WhichOneofArgType__missing: _TypeAlias = _typing.Literal["_missing", b"_missing"]  # noqa: Y015
+    _WhichOneofReturnType__video: _TypeAlias = _typing.Literal["video"]  # noqa: Y015
+    _WhichOneofArgType__video: _TypeAlias = _typing.Literal["_video", b"_video"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__missing) -> _WhichOneofReturnType__missing | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__video) -> _WhichOneofReturnType__video | None: ...
 
 Global___Where: _TypeAlias = Where  # noqa: Y015
 

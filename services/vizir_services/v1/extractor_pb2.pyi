@@ -202,7 +202,7 @@ class BundleTask(_message.Message):
     modified: _builtins.int
     max_pixels: _builtins.int
     content: _builtins.bytes
-    """Unset: it travels in pieces."""
+    """Unset: it travels in pieces. A video has none, and is read through MediaService."""
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -283,6 +283,7 @@ class Extraction(_message.Message):
     ITEM_FIELD_NUMBER: _builtins.int
     THUMBNAIL_FIELD_NUMBER: _builtins.int
     TROUBLES_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     thumbnail: _builtins.bytes
     @_builtins.property
@@ -291,6 +292,10 @@ class Extraction(_message.Message):
 
     @_builtins.property
     def troubles(self) -> _containers.RepeatedCompositeFieldContainer[_store_pb2.StoredTrouble]: ...
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Extraction]:
+        """A video's shots and key frames. They may be sent ahead, in extractions that have only the video's id."""
+
     def __init__(
         self,
         *,
@@ -298,10 +303,11 @@ class Extraction(_message.Message):
         item: _store_pb2.StoredItem | None = ...,
         thumbnail: _builtins.bytes = ...,
         troubles: _abc.Iterable[_store_pb2.StoredTrouble] | None = ...,
+        parts: _abc.Iterable[Global___Extraction] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "item", b"item", "thumbnail", b"thumbnail", "troubles", b"troubles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "item", b"item", "parts", b"parts", "thumbnail", b"thumbnail", "troubles", b"troubles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

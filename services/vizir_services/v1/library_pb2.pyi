@@ -28,6 +28,28 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Fold:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FoldEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fold.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FOLD_UNSPECIFIED: _Fold.ValueType  # 0
+    """Taken as SHOT."""
+    FOLD_SHOT: _Fold.ValueType  # 1
+    FOLD_VIDEO: _Fold.ValueType  # 2
+    """Only the best shot of each video is a hit."""
+
+class Fold(_Fold, metaclass=_FoldEnumTypeWrapper):
+    """What one hit in a video stands for."""
+
+FOLD_UNSPECIFIED: Fold.ValueType  # 0
+"""Taken as SHOT."""
+FOLD_SHOT: Fold.ValueType  # 1
+FOLD_VIDEO: Fold.ValueType  # 2
+"""Only the best shot of each video is a hit."""
+Global___Fold: _TypeAlias = Fold  # noqa: Y015
+
 class _Role:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -95,6 +117,7 @@ class Query(_message.Message):
     EXPLAIN_FIELD_NUMBER: _builtins.int
     SHORTCUTS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
+    FOLD_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """How many hits. The default is 20. For all, give a number beyond the library's size."""
     offset: _builtins.int
@@ -116,6 +139,7 @@ class Query(_message.Message):
     """False measures every distance of every item. The hits are the same."""
     partial: _builtins.bool
     """If part of the library cannot be reached, search the rest and say so in the notes, instead of failing."""
+    fold: Global___Fold.ValueType
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryExample]:
         """1 to 1,000."""
@@ -160,10 +184,11 @@ class Query(_message.Message):
         explain: _builtins.bool = ...,
         shortcuts: _builtins.bool | None = ...,
         partial: _builtins.bool = ...,
+        fold: Global___Fold.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "condition", b"condition", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "model", b"model", "rerank", b"rerank", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "axes", b"axes", "condition", b"condition", "coordinates", b"coordinates", "descriptors", b"descriptors", "examples", b"examples", "explain", b"explain", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "measures", b"measures", "model", b"model", "offset", b"offset", "partial", b"partial", "rerank", b"rerank", "shortcuts", b"shortcuts", "transform", b"transform", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "axes", b"axes", "condition", b"condition", "coordinates", b"coordinates", "descriptors", b"descriptors", "examples", b"examples", "explain", b"explain", "fold", b"fold", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "measures", b"measures", "model", b"model", "offset", b"offset", "partial", b"partial", "rerank", b"rerank", "shortcuts", b"shortcuts", "transform", b"transform", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
@@ -227,7 +252,7 @@ class QueryExample(_message.Message):
     item: _builtins.str
     """The id of an item."""
     content: _builtins.bytes
-    """A picture file."""
+    """A picture or video file."""
     text: _builtins.str
     """Words, for descriptors that understand them."""
     name: _builtins.bytes
@@ -586,7 +611,7 @@ Global___QueryBatch: _TypeAlias = QueryBatch  # noqa: Y015
 
 @_typing.final
 class Item(_message.Message):
-    """One picture, however many files hold it."""
+    """One picture or video, however many files hold it, or one shot of a video."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -606,6 +631,9 @@ class Item(_message.Message):
     NOTES_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
     COLLECTIONS_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     path: _builtins.bytes
     """Its first file, or the name that AddDescriptions was given."""
@@ -623,6 +651,11 @@ class Item(_message.Message):
     frames: _builtins.int
     """Frames or pages in the file. The first is described."""
     damaged: _builtins.bool
+    video: _builtins.str
+    """The id of the video's file. For the whole video, it equals `id`."""
+    start: _builtins.float
+    """Of the shot, or of the whole video, in seconds."""
+    end: _builtins.float
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
         """Every file that holds it. If all are missing, where they last were."""
@@ -652,23 +685,38 @@ class Item(_message.Message):
         notes: _abc.Iterable[_builtins.bytes] | None = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
         collections: _abc.Iterable[_builtins.str] | None = ...,
+        video: _builtins.str | None = ...,
+        start: _builtins.float | None = ...,
+        end: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_frames", b"_frames", "_time", b"_time", "date", b"date", "frames", b"frames", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_end", b"_end", "_frames", b"_frames", "_start", b"_start", "_time", b"_time", "_video", b"_video", "date", b"date", "end", b"end", "frames", b"frames", "start", b"start", "time", b"time", "video", b"video"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_frames", b"_frames", "_time", b"_time", "collections", b"collections", "damaged", b"damaged", "date", b"date", "format", b"format", "frames", b"frames", "height", b"height", "id", b"id", "kind", b"kind", "missing", b"missing", "notes", b"notes", "path", b"path", "paths", b"paths", "size", b"size", "tags", b"tags", "time", b"time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_end", b"_end", "_frames", b"_frames", "_start", b"_start", "_time", b"_time", "_video", b"_video", "collections", b"collections", "damaged", b"damaged", "date", b"date", "end", b"end", "format", b"format", "frames", b"frames", "height", b"height", "id", b"id", "kind", b"kind", "missing", b"missing", "notes", b"notes", "path", b"path", "paths", b"paths", "size", b"size", "start", b"start", "tags", b"tags", "time", b"time", "video", b"video", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__date: _TypeAlias = _typing.Literal["date"]  # noqa: Y015
     _WhichOneofArgType__date: _TypeAlias = _typing.Literal["_date", b"_date"]  # noqa: Y015
+    _WhichOneofReturnType__end: _TypeAlias = _typing.Literal["end"]  # noqa: Y015
+    _WhichOneofArgType__end: _TypeAlias = _typing.Literal["_end", b"_end"]  # noqa: Y015
     _WhichOneofReturnType__frames: _TypeAlias = _typing.Literal["frames"]  # noqa: Y015
     _WhichOneofArgType__frames: _TypeAlias = _typing.Literal["_frames", b"_frames"]  # noqa: Y015
+    _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
+    _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
     _WhichOneofReturnType__time: _TypeAlias = _typing.Literal["time"]  # noqa: Y015
     _WhichOneofArgType__time: _TypeAlias = _typing.Literal["_time", b"_time"]  # noqa: Y015
+    _WhichOneofReturnType__video: _TypeAlias = _typing.Literal["video"]  # noqa: Y015
+    _WhichOneofArgType__video: _TypeAlias = _typing.Literal["_video", b"_video"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__date) -> _WhichOneofReturnType__date | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__end) -> _WhichOneofReturnType__end | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__frames) -> _WhichOneofReturnType__frames | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__time) -> _WhichOneofReturnType__time | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__video) -> _WhichOneofReturnType__video | None: ...
 
 Global___Item: _TypeAlias = Item  # noqa: Y015
 
@@ -1141,6 +1189,78 @@ class LabelRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LabelRequest: _TypeAlias = LabelRequest  # noqa: Y015
+
+@_typing.final
+class RowsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedWeight]:
+        """As in a query."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        descriptors: _abc.Iterable[Global___NamedWeight] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowsRequest: _TypeAlias = RowsRequest  # noqa: Y015
+
+@_typing.final
+class RowsPage(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    PRESENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rows(self) -> Global___DescriptionRows: ...
+    @_builtins.property
+    def present(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """For each row, whether the item has one. If not, its numbers mean nothing."""
+
+    def __init__(
+        self,
+        *,
+        rows: Global___DescriptionRows | None = ...,
+        present: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["present", b"present", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowsPage: _TypeAlias = RowsPage  # noqa: Y015
+
+@_typing.final
+class LibraryRevision(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.str
+    """Changes with every write."""
+    def __init__(
+        self,
+        *,
+        revision: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LibraryRevision: _TypeAlias = LibraryRevision  # noqa: Y015
 
 @_typing.final
 class CalibrationVersion(_message.Message):

@@ -60,6 +60,11 @@ class LibraryServiceStub:
                 request_serializer=vizir_dot_v1_dot_library__pb2.BrowseRequest.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_library__pb2.ItemPage.FromString,
                 _registered_method=True)
+        self.BrowseIds = channel.unary_stream(
+                '/vizir.v1.LibraryService/BrowseIds',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Where.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_common__pb2.Ids.FromString,
+                _registered_method=True)
         self.CountWhere = channel.unary_unary(
                 '/vizir.v1.LibraryService/CountWhere',
                 request_serializer=vizir_dot_v1_dot_common__pb2.Where.SerializeToString,
@@ -89,6 +94,11 @@ class LibraryServiceStub:
                 '/vizir.v1.LibraryService/GetThumbnail',
                 request_serializer=vizir_dot_v1_dot_library__pb2.Reference.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_library__pb2.ItemThumbnail.FromString,
+                _registered_method=True)
+        self.GetRows = channel.unary_stream(
+                '/vizir.v1.LibraryService/GetRows',
+                request_serializer=vizir_dot_v1_dot_library__pb2.RowsRequest.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.RowsPage.FromString,
                 _registered_method=True)
         self.ReadOriginal = channel.unary_unary(
                 '/vizir.v1.LibraryService/ReadOriginal',
@@ -129,6 +139,11 @@ class LibraryServiceStub:
                 '/vizir.v1.LibraryService/SaveScheme',
                 request_serializer=vizir_dot_v1_dot_library__pb2.NamedScheme.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
+        self.GetRevision = channel.unary_unary(
+                '/vizir.v1.LibraryService/GetRevision',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.LibraryRevision.FromString,
                 _registered_method=True)
         self.GetStatus = channel.unary_stream(
                 '/vizir.v1.LibraryService/GetStatus',
@@ -196,6 +211,13 @@ class LibraryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BrowseIds(self, request, context):
+        """The same with only the ids, which is much quicker.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CountWhere(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -231,6 +253,13 @@ class LibraryServiceServicer:
 
     def GetThumbnail(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRows(self, request, context):
+        """The rows of up to 20,000 items. Each descriptor gets one page or more, in order.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -288,6 +317,12 @@ class LibraryServiceServicer:
     def SaveScheme(self, request, context):
         """Without a scheme, deletes the saved one of that name.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRevision(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -354,6 +389,11 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     request_deserializer=vizir_dot_v1_dot_library__pb2.BrowseRequest.FromString,
                     response_serializer=vizir_dot_v1_dot_library__pb2.ItemPage.SerializeToString,
             ),
+            'BrowseIds': grpc.unary_stream_rpc_method_handler(
+                    servicer.BrowseIds,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Where.FromString,
+                    response_serializer=vizir_dot_v1_dot_common__pb2.Ids.SerializeToString,
+            ),
             'CountWhere': grpc.unary_unary_rpc_method_handler(
                     servicer.CountWhere,
                     request_deserializer=vizir_dot_v1_dot_common__pb2.Where.FromString,
@@ -383,6 +423,11 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     servicer.GetThumbnail,
                     request_deserializer=vizir_dot_v1_dot_library__pb2.Reference.FromString,
                     response_serializer=vizir_dot_v1_dot_library__pb2.ItemThumbnail.SerializeToString,
+            ),
+            'GetRows': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetRows,
+                    request_deserializer=vizir_dot_v1_dot_library__pb2.RowsRequest.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.RowsPage.SerializeToString,
             ),
             'ReadOriginal': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadOriginal,
@@ -423,6 +468,11 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     servicer.SaveScheme,
                     request_deserializer=vizir_dot_v1_dot_library__pb2.NamedScheme.FromString,
                     response_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ),
+            'GetRevision': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRevision,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.LibraryRevision.SerializeToString,
             ),
             'GetStatus': grpc.unary_stream_rpc_method_handler(
                     servicer.GetStatus,
@@ -596,6 +646,33 @@ class LibraryService:
             _registered_method=True)
 
     @staticmethod
+    def BrowseIds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.LibraryService/BrowseIds',
+            vizir_dot_v1_dot_common__pb2.Where.SerializeToString,
+            vizir_dot_v1_dot_common__pb2.Ids.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CountWhere(request,
             target,
             options=(),
@@ -747,6 +824,33 @@ class LibraryService:
             '/vizir.v1.LibraryService/GetThumbnail',
             vizir_dot_v1_dot_library__pb2.Reference.SerializeToString,
             vizir_dot_v1_dot_library__pb2.ItemThumbnail.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRows(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.LibraryService/GetRows',
+            vizir_dot_v1_dot_library__pb2.RowsRequest.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.RowsPage.FromString,
             options,
             channel_credentials,
             insecure,
@@ -963,6 +1067,33 @@ class LibraryService:
             '/vizir.v1.LibraryService/SaveScheme',
             vizir_dot_v1_dot_library__pb2.NamedScheme.SerializeToString,
             vizir_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRevision(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.LibraryService/GetRevision',
+            vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.LibraryRevision.FromString,
             options,
             channel_credentials,
             insecure,

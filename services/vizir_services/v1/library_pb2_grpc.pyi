@@ -53,6 +53,8 @@ class LibraryServiceStub:
     CountItems: _grpc.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]
     Browse: _grpc.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
+    BrowseIds: _grpc.UnaryStreamMultiCallable[_common_pb2.Where, _common_pb2.Ids]
+    """The same with only the ids, which is much quicker."""
     CountWhere: _grpc.UnaryUnaryMultiCallable[_common_pb2.Where, _library_pb2.ItemCount]
     Sample: _grpc.UnaryStreamMultiCallable[_library_pb2.SampleRequest, _library_pb2.ItemPage]
     """Different items at random, up to 2,000,000."""
@@ -62,6 +64,8 @@ class LibraryServiceStub:
     """The reference must stand for one item, here and in the next two calls."""
     GetDescriptions: _grpc.UnaryStreamMultiCallable[_library_pb2.Reference, _library_pb2.ItemDescription]
     GetThumbnail: _grpc.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.ItemThumbnail]
+    GetRows: _grpc.UnaryStreamMultiCallable[_library_pb2.RowsRequest, _library_pb2.RowsPage]
+    """The rows of up to 20,000 items. Each descriptor gets one page or more, in order."""
     ReadOriginal: _grpc.UnaryUnaryMultiCallable[_library_pb2.OriginalRange, _library_pb2.OriginalPiece]
     """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed."""
     AddDescriptions: _grpc.StreamUnaryMultiCallable[_library_pb2.DescriptionBatch, _common_pb2.Empty]
@@ -80,6 +84,7 @@ class LibraryServiceStub:
     """Built-in and saved."""
     SaveScheme: _grpc.UnaryUnaryMultiCallable[_library_pb2.NamedScheme, _common_pb2.Empty]
     """Without a scheme, deletes the saved one of that name."""
+    GetRevision: _grpc.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.LibraryRevision]
     GetStatus: _grpc.UnaryStreamMultiCallable[_common_pb2.Empty, _library_pb2.LibraryStatus]
     ListProblems: _grpc.UnaryStreamMultiCallable[_common_pb2.Empty, _library_pb2.ProblemPage]
     """The files that failed or were skipped."""
@@ -106,6 +111,8 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     CountItems: _aio.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]  # type: ignore[assignment]
     Browse: _aio.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]  # type: ignore[assignment]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
+    BrowseIds: _aio.UnaryStreamMultiCallable[_common_pb2.Where, _common_pb2.Ids]  # type: ignore[assignment]
+    """The same with only the ids, which is much quicker."""
     CountWhere: _aio.UnaryUnaryMultiCallable[_common_pb2.Where, _library_pb2.ItemCount]  # type: ignore[assignment]
     Sample: _aio.UnaryStreamMultiCallable[_library_pb2.SampleRequest, _library_pb2.ItemPage]  # type: ignore[assignment]
     """Different items at random, up to 2,000,000."""
@@ -115,6 +122,8 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     """The reference must stand for one item, here and in the next two calls."""
     GetDescriptions: _aio.UnaryStreamMultiCallable[_library_pb2.Reference, _library_pb2.ItemDescription]  # type: ignore[assignment]
     GetThumbnail: _aio.UnaryUnaryMultiCallable[_library_pb2.Reference, _library_pb2.ItemThumbnail]  # type: ignore[assignment]
+    GetRows: _aio.UnaryStreamMultiCallable[_library_pb2.RowsRequest, _library_pb2.RowsPage]  # type: ignore[assignment]
+    """The rows of up to 20,000 items. Each descriptor gets one page or more, in order."""
     ReadOriginal: _aio.UnaryUnaryMultiCallable[_library_pb2.OriginalRange, _library_pb2.OriginalPiece]  # type: ignore[assignment]
     """Up to 1 MiB of an item's file. NOT_FOUND if no file still holds what was indexed."""
     AddDescriptions: _aio.StreamUnaryMultiCallable[_library_pb2.DescriptionBatch, _common_pb2.Empty]  # type: ignore[assignment]
@@ -133,6 +142,7 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     """Built-in and saved."""
     SaveScheme: _aio.UnaryUnaryMultiCallable[_library_pb2.NamedScheme, _common_pb2.Empty]  # type: ignore[assignment]
     """Without a scheme, deletes the saved one of that name."""
+    GetRevision: _aio.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.LibraryRevision]  # type: ignore[assignment]
     GetStatus: _aio.UnaryStreamMultiCallable[_common_pb2.Empty, _library_pb2.LibraryStatus]  # type: ignore[assignment]
     ListProblems: _aio.UnaryStreamMultiCallable[_common_pb2.Empty, _library_pb2.ProblemPage]  # type: ignore[assignment]
     """The files that failed or were skipped."""
@@ -188,6 +198,14 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
 
     @_abc_1.abstractmethod
+    def BrowseIds(
+        self,
+        request: _common_pb2.Where,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_common_pb2.Ids], _abc.AsyncIterator[_common_pb2.Ids]]:
+        """The same with only the ids, which is much quicker."""
+
+    @_abc_1.abstractmethod
     def CountWhere(
         self,
         request: _common_pb2.Where,
@@ -231,6 +249,14 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _library_pb2.Reference,
         context: _ServicerContext,
     ) -> _typing.Union[_library_pb2.ItemThumbnail, _abc.Awaitable[_library_pb2.ItemThumbnail]]: ...
+
+    @_abc_1.abstractmethod
+    def GetRows(
+        self,
+        request: _library_pb2.RowsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_library_pb2.RowsPage], _abc.AsyncIterator[_library_pb2.RowsPage]]:
+        """The rows of up to 20,000 items. Each descriptor gets one page or more, in order."""
 
     @_abc_1.abstractmethod
     def ReadOriginal(
@@ -297,6 +323,13 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_common_pb2.Empty, _abc.Awaitable[_common_pb2.Empty]]:
         """Without a scheme, deletes the saved one of that name."""
+
+    @_abc_1.abstractmethod
+    def GetRevision(
+        self,
+        request: _common_pb2.Empty,
+        context: _ServicerContext,
+    ) -> _typing.Union[_library_pb2.LibraryRevision, _abc.Awaitable[_library_pb2.LibraryRevision]]: ...
 
     @_abc_1.abstractmethod
     def GetStatus(

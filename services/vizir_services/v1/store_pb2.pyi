@@ -199,6 +199,11 @@ class StoredFacts(_message.Message):
     FRAMES_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    VIDEO_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     kind: _common_pb2.Kind.ValueType
     """An image if unset."""
     name: _builtins.bytes
@@ -211,6 +216,13 @@ class StoredFacts(_message.Message):
     frames: _builtins.int
     """1 if unset."""
     damaged: _builtins.bool
+    video: _builtins.str
+    """Of a video and its parts: the file's id, and times in seconds."""
+    time: _builtins.float
+    start: _builtins.float
+    end: _builtins.float
+    parts: _builtins.int
+    """A video's shots, or a shot's key frames."""
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
@@ -226,19 +238,40 @@ class StoredFacts(_message.Message):
         frames: _builtins.int | None = ...,
         damaged: _builtins.bool = ...,
         notes: _abc.Iterable[_builtins.bytes] | None = ...,
+        video: _builtins.str | None = ...,
+        time: _builtins.float | None = ...,
+        start: _builtins.float | None = ...,
+        end: _builtins.float | None = ...,
+        parts: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_frames", b"_frames", "date", b"date", "frames", b"frames"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_end", b"_end", "_frames", b"_frames", "_start", b"_start", "_time", b"_time", "_video", b"_video", "date", b"date", "end", b"end", "frames", b"frames", "start", b"start", "time", b"time", "video", b"video"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_frames", b"_frames", "damaged", b"damaged", "date", b"date", "format", b"format", "frames", b"frames", "height", b"height", "kind", b"kind", "name", b"name", "notes", b"notes", "size", b"size", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_date", b"_date", "_end", b"_end", "_frames", b"_frames", "_start", b"_start", "_time", b"_time", "_video", b"_video", "damaged", b"damaged", "date", b"date", "end", b"end", "format", b"format", "frames", b"frames", "height", b"height", "kind", b"kind", "name", b"name", "notes", b"notes", "parts", b"parts", "size", b"size", "start", b"start", "time", b"time", "video", b"video", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__date: _TypeAlias = _typing.Literal["date"]  # noqa: Y015
     _WhichOneofArgType__date: _TypeAlias = _typing.Literal["_date", b"_date"]  # noqa: Y015
+    _WhichOneofReturnType__end: _TypeAlias = _typing.Literal["end"]  # noqa: Y015
+    _WhichOneofArgType__end: _TypeAlias = _typing.Literal["_end", b"_end"]  # noqa: Y015
     _WhichOneofReturnType__frames: _TypeAlias = _typing.Literal["frames"]  # noqa: Y015
     _WhichOneofArgType__frames: _TypeAlias = _typing.Literal["_frames", b"_frames"]  # noqa: Y015
+    _WhichOneofReturnType__start: _TypeAlias = _typing.Literal["start"]  # noqa: Y015
+    _WhichOneofArgType__start: _TypeAlias = _typing.Literal["_start", b"_start"]  # noqa: Y015
+    _WhichOneofReturnType__time: _TypeAlias = _typing.Literal["time"]  # noqa: Y015
+    _WhichOneofArgType__time: _TypeAlias = _typing.Literal["_time", b"_time"]  # noqa: Y015
+    _WhichOneofReturnType__video: _TypeAlias = _typing.Literal["video"]  # noqa: Y015
+    _WhichOneofArgType__video: _TypeAlias = _typing.Literal["_video", b"_video"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__date) -> _WhichOneofReturnType__date | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__end) -> _WhichOneofReturnType__end | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__frames) -> _WhichOneofReturnType__frames | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start) -> _WhichOneofReturnType__start | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__time) -> _WhichOneofReturnType__time | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__video) -> _WhichOneofReturnType__video | None: ...
 
 Global___StoredFacts: _TypeAlias = StoredFacts  # noqa: Y015
 

@@ -6,12 +6,13 @@ from functools import reduce
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.columns.block import NO_DATE, Block, id_array
+from vizir.columns.block import ID, NO_DATE, Block, id_array
 from vizir.columns.cache import Snapshot
 from vizir.indexing.roots import files_within
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.records import KINDS
+from vizir.store.video_parts import VIDEO_DIGITS, is_part, level_of
 
 # Blocks, each with the mask of the rows that take part. None is all rows.
 Selection = list[tuple[Block, Array | None]]
@@ -22,6 +23,8 @@ def select(store: Store, snapshot: Snapshot, where: Where) -> Selection:
     refused = _sorted(_missing_ids(store) if where.missing is False else ())
     selection: Selection = []
     for block, alive in snapshot:
+        if level_of(block.columns) not in (None, *(where.level or ["video"])):
+            continue
         masks = [*_fact_masks(block, where), *(_mask_of(block, ids) for ids in required)]
         if len(refused):
             masks.append(~_mask_of(block, refused))
@@ -41,6 +44,8 @@ def count(spans: Array, mask: Array | None) -> int:
 
 
 def _required_ids(store: Store, where: Where) -> Iterator[Iterable[str]]:
+    if where.video:
+        yield [where.video]
     for tag in where.tag:
         yield store.labelled("tag", tag)
     if where.collection:
@@ -76,7 +81,13 @@ def _sorted(ids: Iterable[str]) -> Array:
     return np.sort(id_array(ids))
 
 
+def _video_prefixes(ids: Array) -> Array:
+    return np.asarray(ids, ID).astype(f"S{VIDEO_DIGITS // 2}")
+
+
 def _mask_of(block: Block, ids: Array) -> Array:
+    if is_part(block.columns):
+        return np.isin(_video_prefixes(block.ids), _video_prefixes(ids))
     mask = np.zeros(len(block), bool)
     mask[block.rows_of(ids)] = True
     return mask

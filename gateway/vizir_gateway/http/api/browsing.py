@@ -32,6 +32,8 @@ class Filter(Struct, forbid_unknown_fields=True):
     width: str | None = None
     height: str | None = None
     missing: bool | None = None
+    video: ItemId | None = None
+    level: list[str] = []
 
     def where(self) -> Where:
         return filters({name: value for name, value in asdict(self).items() if name in _FILTERS})
@@ -107,6 +109,12 @@ def ids(gateway: Gateway, body: Keys) -> list[str]:
 def item(gateway: Gateway, id: ItemId) -> Item:
     """One item."""
     return gateway.library.item(key(id))
+
+
+@api("GET", "/items/{id}/shots")
+def shots(gateway: Gateway, id: ItemId) -> list[Item]:
+    """The shots of a video, in order of time."""
+    return gateway.library.shots(key(id))
 
 
 @api("GET", "/items/{id}/descriptions")

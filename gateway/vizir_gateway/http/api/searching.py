@@ -12,7 +12,7 @@ from vizir.search.feedback import MODELS
 from vizir.search.logic import condition_from
 from vizir.search.logic.expression import Axis, Expression
 from vizir.search.plan import Step
-from vizir.search.query import MOST_EXAMPLES, MOST_QUERIES, Example, Query, Role, Transform
+from vizir.search.query import MOST_EXAMPLES, MOST_QUERIES, Example, Fold, Query, Role, Transform
 from vizir.search.schemes import weights_from
 from vizir.store.records import ItemId
 from vizir_gateway.http import limits
@@ -62,6 +62,7 @@ class SearchRequest(Struct, forbid_unknown_fields=True):
     explain: bool = False
     shortcuts: bool = True
     partial: bool = False
+    fold: Fold = "shot"
 
 
 class Batch(Struct, forbid_unknown_fields=True):
