@@ -45,6 +45,7 @@ from vizir.search.schemes import Scheme, Weights, weights_from
 from vizir.search.where import Where, WhereLike, where_from
 from vizir.serial import from_builtins
 from vizir.store.records import ItemId, LabelKind
+from vizir.store.video_parts import shot_id
 
 PIECE = 2**20  # Bytes of an original that are read at once.
 MOST_ROWS = 20_000  # Items whose rows are read at once.

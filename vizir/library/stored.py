@@ -31,6 +31,7 @@ from vizir.search.engine import Engine
 from vizir.search.examples import ExampleReader
 from vizir.search.plan import Scanner
 from vizir.search.query import Query
+from vizir.search.rows import Rows
 from vizir.search.schemes import BUILT_IN, Scheme
 from vizir.search.where import Where
 from vizir.store.interface import Store
@@ -75,6 +76,10 @@ class StoredLibrary(Library):
 
     def schemes(self) -> dict[str, Scheme]:
         return {**BUILT_IN, **saved_schemes(self._store)}
+
+    def revision(self) -> str:
+        revision = self._store.revision()
+        return f"{revision.number}-{revision.token}"
 
     def status(self) -> Status:
         try:
@@ -150,6 +155,12 @@ class StoredLibrary(Library):
             for item, descriptor in installed
             if descriptor and (found := description_of(item, descriptor))
         ]
+
+    def _ids_where(self, where: Where) -> list[str]:
+        return id_list(self._listing(where))
+
+    def _rows(self, ids: list[str], weights: dict[str, float] | None) -> dict[str, Rows]:
+        return self._engine.rows(ids, weights)
 
     def _thumbnail(self, id: str) -> bytes | None:
         preview = self._thumbnails.get(id)

@@ -46,6 +46,10 @@ class Holdings:
         weights = None if query.descriptors is None else tuple(query.descriptors.items())
         return self._members(weights, query.measure, tuple(query.measures.items()))
 
+    def chosen(self, weights: dict[str, float] | None) -> list[Member]:
+        """The members of a query that names only these weights."""
+        return self._members(None if weights is None else tuple(weights.items()), None, ())
+
     def held(self, spelling: str) -> Descriptor:
         """One descriptor, which some item must have."""
         return self._members(((find_descriptor(spelling).label, 1.0),), None, ())[0].descriptor

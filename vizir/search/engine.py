@@ -13,6 +13,7 @@ from vizir.search.finishing import Page, hits_of, page_of
 from vizir.search.plan import Scanner
 from vizir.search.preparing import PreparedQuery
 from vizir.search.query import Query, check_batch
+from vizir.search.rows import Rows, stored_rows
 from vizir.store.interface import Store
 from vizir.store.records import Revision
 
@@ -37,6 +38,11 @@ class Engine:
 
     def rank(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
         return [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
+
+    def rows(self, ids: Sequence[str], weights: dict[str, float] | None) -> dict[str, Rows]:
+        members = self._current().holdings.chosen(weights)
+        columns, present = stored_rows(self._store, ids, [member.descriptor for member in members])
+        return {descriptor.label: Rows(rows, present[descriptor]) for descriptor, rows in columns.items()}
 
     def calibrate(self) -> int:
         view = self._current()

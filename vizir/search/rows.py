@@ -1,6 +1,7 @@
 """The stored rows of a few items, as columns."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,13 @@ from vizir.arrays import Array
 from vizir.descriptors.catalogue import identity
 from vizir.descriptors.contract import Descriptor
 from vizir.store.interface import Store
+
+
+class Rows(NamedTuple):
+    """One descriptor's row for each of some items. A row means nothing where `present` is false."""
+
+    values: Array
+    present: Array
 
 
 def stored_rows(

@@ -3,6 +3,7 @@
 import threading
 
 from vizir.library.interface import Library
+from vizir.maps.atlas import Atlas
 from vizir_gateway.http.bodies import Bodies
 from vizir_gateway.http.jobs import Jobs
 from vizir_gateway.http.roots import Roots
@@ -13,6 +14,7 @@ class Gateway:
     def __init__(self, library: Library, roots: Roots) -> None:
         self.library = library
         self.roots = roots
+        self.atlas = Atlas(library)
         self.bodies = Bodies()
         self.uploads = Uploads()
         self.stopping = threading.Event()

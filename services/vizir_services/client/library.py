@@ -29,6 +29,7 @@ from vizir.library.transfer import ImportReport, read_export
 from vizir.listing import PluginInfo
 from vizir.paths import shown
 from vizir.search.query import Query, check_batch
+from vizir.search.rows import Rows
 from vizir.search.schemes import Scheme, check_scheme_name
 from vizir.search.where import Where
 from vizir.store.records import LabelKind
@@ -92,6 +93,9 @@ class RemoteLibrary(Library):
     def schemes(self) -> dict[str, Scheme]:
         found = self._peers.read(lambda stub: list(stub.ListSchemes(_EMPTY)))
         return {named.name: from_message(named.scheme, Scheme) for named in found}
+
+    def revision(self) -> str:
+        return self._peers.read(lambda stub: stub.GetRevision(_EMPTY)).revision
 
     def status(self) -> Status:
         whole = pb.LibraryStatus()
@@ -180,6 +184,18 @@ class RemoteLibrary(Library):
         return self._peers.read(
             lambda stub: list(map(rows.description_from, stub.GetDescriptions(_by_id(id))))
         )
+
+    def _ids_where(self, where: Where) -> list[str]:
+        request = to_message(where, common.Where)
+        return self._peers.read(
+            lambda stub: [id for page in stub.BrowseIds(request, timeout=_BULK) for id in page.ids]
+        )
+
+    def _rows(self, ids: list[str], weights: dict[str, float] | None) -> dict[str, Rows]:
+        request = pb.RowsRequest(ids=ids)
+        for name, weight in (weights or {}).items():
+            request.descriptors.add(name=shown(name), weight=weight)
+        return self._peers.read(lambda stub: rows.rows_from(stub.GetRows(request, timeout=_BULK)))
 
     def _thumbnail(self, id: str) -> bytes | None:
         return self._peers.read(lambda stub: stub.GetThumbnail(_by_id(id))).jpeg or None

@@ -13,6 +13,7 @@ from vizir.descriptors.stored import installed_form, stored_form
 from vizir.errors import InvalidArgumentError
 from vizir.library.arguments import column_from
 from vizir.parameters import parse
+from vizir.search.rows import Rows
 from vizir.store.records import StoredDescriptor
 from vizir_services.library.limits import check_size
 from vizir_services.library.paging import PAGE_BYTES
@@ -32,11 +33,28 @@ def _batches(names: list[bytes], columns: Mapping[str, Array]) -> Iterator[pb.De
     step = max(PAGE_BYTES // width, 1)
     for start in range(0, len(names) or 1, step):
         part = slice(start, start + step)
-        rows = [
-            pb.DescriptionRows(name=name, length=c.shape[1], packed=c[part].tobytes(), dtype=c.dtype.name)
-            for name, c in columns.items()
-        ]
+        rows = [_packed(name, column[part]) for name, column in columns.items()]
         yield pb.DescriptionBatch(names=names[part], columns=rows)
+
+
+def _packed(name: str, rows: Array) -> pb.DescriptionRows:
+    return pb.DescriptionRows(name=name, length=rows.shape[1], packed=rows.tobytes(), dtype=rows.dtype.name)
+
+
+def row_pages(columns: Mapping[str, Rows]) -> Iterator[pb.RowsPage]:
+    for name, (values, present) in columns.items():
+        step = max(PAGE_BYTES // (values.shape[1] * values.itemsize + 1), 1)
+        for start in range(0, len(values) or 1, step):
+            part = slice(start, start + step)
+            yield pb.RowsPage(rows=_packed(name, values[part]), present=present[part].tolist())
+
+
+def rows_from(pages: Iterable[pb.RowsPage]) -> dict[str, Rows]:
+    parts: dict[str, list[Rows]] = {}
+    for page in pages:
+        values = np.frombuffer(page.rows.packed, _DTYPES[page.rows.dtype]).reshape(-1, page.rows.length)
+        parts.setdefault(page.rows.name, []).append(Rows(values, np.array(page.present[:], bool)))
+    return {name: Rows(*map(np.concatenate, zip(*own, strict=True))) for name, own in parts.items()}
 
 
 def _column(spelling: str, rows: Any, count: int) -> Array:

@@ -64,6 +64,12 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
             limits.check_count(most + len(beyond), most)
         yield from _item_pages(self._library.items(where, request.offset, min(limit, most)))
 
+    def BrowseIds(self, request: common.Where, context: object) -> Iterator[common.Ids]:
+        where = from_message(request, Where)
+        limits.check_count(self._library.count(where), limits.MOST_HITS)
+        for ids in batches(self._library.ids_where(where), _IDS_A_PAGE):
+            yield common.Ids(ids=ids)
+
     def CountWhere(self, request: common.Where, context: object) -> pb.ItemCount:
         return pb.ItemCount(items=self._library.count(from_message(request, Where)))
 
@@ -83,6 +89,10 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
 
     def GetDescriptions(self, request: pb.Reference, context: object) -> Iterator[pb.ItemDescription]:
         yield from map(rows.description_message, self._library.descriptions(_reference(request)).values())
+
+    def GetRows(self, request: pb.RowsRequest, context: object) -> Iterator[pb.RowsPage]:
+        weights = {each.name: each.weight for each in request.descriptors}
+        yield from rows.row_pages(self._library.rows(request.ids[:], weights or None))
 
     def GetThumbnail(self, request: pb.Reference, context: object) -> pb.ItemThumbnail:
         return pb.ItemThumbnail(jpeg=self._library.thumbnail(_reference(request)))
@@ -128,6 +138,9 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
         else:
             self._library.delete_scheme(request.name)
         return common.Empty()
+
+    def GetRevision(self, request: common.Empty, context: object) -> pb.LibraryRevision:
+        return pb.LibraryRevision(revision=self._library.revision())
 
     def GetStatus(self, request: common.Empty, context: object) -> Iterator[pb.LibraryStatus]:
         yield from pages(to_message(self._library.status(), pb.LibraryStatus))

@@ -1,7 +1,9 @@
 """The endpoints. Each only translates to a call on the library."""
 
-from vizir_gateway.http.api import browsing, indexing, managing, pictures, searching
+from vizir_gateway.http.api import browsing, indexing, managing, maps, pictures, searching
 
 ENDPOINTS = [
-    endpoint for module in (searching, browsing, pictures, indexing, managing) for endpoint in module.api
+    endpoint
+    for module in (searching, browsing, pictures, maps, indexing, managing)
+    for endpoint in module.api
 ]
