@@ -23,7 +23,7 @@ def rows(both, *arguments):
 def test_rows_come_in_the_order_asked_for(both):
     edges = np.random.default_rng(0).integers(0, 8, (3, 80))
     both.add_descriptions(["a", "b", "c"], {EDGES: edges})
-    both.add_descriptions(["c"], {"color-structure": np.ones((1, 256))})
+    both.add_descriptions(["c"], {"color-structure": np.ones((1, 64))})
     a, b, c = (both.door.item(name).id for name in "abc")
 
     values, present = rows(both, [c, "0" * 32, a], EDGES)[EDGES]
@@ -39,9 +39,9 @@ def test_rows_come_in_the_order_asked_for(both):
 
 
 def test_rows_fill_several_pages(both):
-    both.add_descriptions(["a"], {"color-structure": [range(256)]})
+    both.add_descriptions(["a"], {"color-structure(bins=256)": [range(256)]})
 
-    values, present = rows(both, both.ids_where() * 9000)["color-structure"]
+    [(values, present)] = rows(both, both.ids_where() * 9000).values()
 
     assert values.shape == (9000, 256)
     assert present.all()

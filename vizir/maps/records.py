@@ -48,6 +48,19 @@ class Match(Struct, frozen=True):
     exact: bool
 
 
+def cell_at(
+    cell: int, item: str, count: int, time: float | None, start: float | None = None, end: float | None = None
+) -> Cell:
+    return Cell(cell, *divmod(cell, COLUMNS), item, time, start, end, count, count > 1)
+
+
+def map_at(route: Route, cells: list[Cell]) -> Map:
+    """Its interval is the least that holds those of its cells."""
+    start = min((cell.start for cell in cells if cell.start is not None), default=None)
+    end = max((cell.end for cell in cells if cell.end is not None), default=None)
+    return Map(ROWS, COLUMNS, path_of(route), start, end, tuple(sorted(cells, key=lambda cell: cell.cell)))
+
+
 def path_of(route: Route) -> str:
     return ".".join(map(str, route))
 

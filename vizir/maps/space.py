@@ -1,6 +1,6 @@
 """Rows of several descriptors as short vectors, whose Euclidean distances a map can use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,17 +12,16 @@ SUITED = ("color-layout", "color-structure", "edge-histogram")
 _DIMENSIONS = 48
 
 
-def suited(labels: Iterable[str]) -> list[str]:
-    """The descriptors that suit a map, or else all."""
-    every = sorted(labels)
-    return [label for label in every if label.partition("(")[0] in SUITED] or every
+def is_suited(label: str) -> bool:
+    return label.partition("(")[0] in SUITED
 
 
 class Space:
     """The principal components of a sample, in which every descriptor has the same variance."""
 
     def __init__(self, sample: Mapping[str, Rows]) -> None:
-        self.labels = suited(label for label, rows in sample.items() if rows.present.any())
+        held = sorted(label for label, rows in sample.items() if rows.present.any())
+        self.labels = list(filter(is_suited, held)) or held
         self._scales: dict[str, tuple[Array, float]] = {}
         for label in self.labels:
             values = sample[label].values[sample[label].present].astype(np.float64)
