@@ -46,6 +46,9 @@ BUILT_IN = {
     # Part of `default`, so that it needs no further indexing.
     "texture": Scheme({"local-binary-pattern": 6, "homogeneous-texture": 1, "brightness-histogram": 1}),
     "shape": Scheme({"contour-profile": 6, "contour-profile(closing=8)": 3, "region-shape": 1}),
+    "motion": Scheme(
+        {"camera-motion": 3, "motion-activity": 3, "parametric-motion": 2, "motion-trajectory": 2}
+    ),
 }
 
 
