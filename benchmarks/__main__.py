@@ -20,6 +20,8 @@ SUBJECTS = (
     "human_world",
     "feedback",
     "sketch",
+    "shots",
+    "maps",
     "remote",
     "gateway",
     "persistence",

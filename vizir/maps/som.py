@@ -16,8 +16,8 @@ from vizir.search.query import whole_number
 
 ROWS, COLUMNS = 6, 8
 MOST_CELLS = 4096
-_EPOCHS = 16
-_LAST_RADIUS = 0.45  # In cells. Narrower fits the vectors better, and keeps less of the order.
+_EPOCHS = 12
+_LAST_RADIUS = 0.4  # In cells. Narrower fits the vectors better, and keeps less of the order.
 _SAMPLE_PER_CELL = 100
 
 
