@@ -22,6 +22,7 @@ class BrightnessHistogram(Descriptor):
     """How much of the picture has each tone, from black to white."""
 
     name = "brightness-histogram"
+    is_histogram = True
     bins: Literal[8, 16, 32, 64, 128, 256] = 32
 
     dtype = np.uint8

@@ -50,6 +50,7 @@ class GradientHistogram(Descriptor):
     """Which way brightness changes in each part of the picture, and how much."""
 
     name = "gradient-histogram"
+    is_histogram = True
     grid: Literal[1, 2, 4, 8] = 4
     orientations: Literal[4, 6, 8, 12, 16] = 8
 

@@ -123,6 +123,7 @@ class LocalBinaryPattern(Descriptor):
     """The fine structure of surfaces: spots, edges and corners, with their direction and contrast."""
 
     name = "local-binary-pattern"
+    is_histogram = True
 
     length = sum(_PARTS.values())
     dtype = np.uint8

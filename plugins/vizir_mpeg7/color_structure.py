@@ -174,6 +174,7 @@ class ColorStructure(Descriptor):
     """Which colours there are, and whether each is scattered or in one piece."""
 
     name = "color-structure"
+    is_histogram = True
     bins: Literal[32, 64, 128, 256] = 64
 
     dtype = np.uint8

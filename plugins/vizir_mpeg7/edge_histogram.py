@@ -99,6 +99,7 @@ class EdgeHistogram(Descriptor):
     """Which way the edges run in each part of the picture."""
 
     name = "edge-histogram"
+    is_histogram = True
     target_blocks: int = 1100
     edge_threshold: int = 11
 

@@ -123,6 +123,7 @@ class ScalableColor(Descriptor):
     """Which colours there are, and how much of each."""
 
     name = "scalable-color"
+    is_histogram = True
     coefficients: Literal[16, 32, 64, 128, 256] = 64
     bitplanes_discarded: Literal[0, 1, 2, 3, 4, 6, 8] = 0
 

@@ -44,6 +44,8 @@ class Descriptor(Parameterised):
         def wraps(self) -> Sequence["Descriptor"]: ...
         @property
         def batch_size(self) -> int: ...
+        @property
+        def is_histogram(self) -> bool: ...
     else:
         version = 1  # Raise it whenever the values change. Libraries then recompute them.
         length = 0  # Elements in a row.
@@ -55,6 +57,7 @@ class Descriptor(Parameterised):
         requires = ()  # Descriptors it builds on. `extract` gets their descriptions after the picture.
         wraps = ()  # Descriptors that it runs itself, with `describe_picture`. They are part of its identity.
         batch_size = 1  # Above 1, indexing calls `extract_batch` with up to this many pictures.
+        is_histogram = False  # If so, a shot's row is the mean over its frames.
 
     def extract(self, picture: Picture, *required: "Description") -> "Extracted":
         """The row for one picture, or `(row, payload)`. Raise `NotApplicableError` if there is none."""

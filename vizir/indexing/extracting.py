@@ -4,6 +4,7 @@ import datetime as dt
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from vizir.descriptors.extraction import Subject, describe_batch
 from vizir.errors import NotApplicableError, SkippedMediaError, VizirError
 from vizir.media.reading import read_file
 from vizir.media.thumbnail import thumbnail
+from vizir.media.video_formats import is_video, is_video_file
 from vizir.store.records import Facts, ItemRecord, Outcome, Trouble, content_id
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 # Called before each step with the task's position, and the descriptor's spelling or None for decoding.
 StepListener = Callable[[int, str | None], None]
 WHOLE_BATCH = -1
+CHANGED = "it changed while it was being indexed"
 
 
 class Task(Struct, frozen=True):
@@ -45,11 +48,25 @@ class Extraction(Struct):
     parts: "list[Extraction]" = []  # A video's shots and key frames.
 
 
+def previews(extraction: Extraction) -> list[tuple[str, bytes]]:
+    """The thumbnails in it, by id."""
+    return [
+        (each.item.id, each.thumbnail)
+        for each in (*extraction.parts, extraction)
+        if each.item and each.thumbnail
+    ]
+
+
 def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
-    opened = []
+    opened: list[tuple[Extraction, Subject | None]] = []
     for position, task in enumerate(tasks):
         on_step(position, None)
-        opened.append(_open(task))
+        if is_video_file(task.path) if task.content is None else is_video(task.path, task.content):
+            from vizir.indexing.extracting_video import extract_video
+
+            opened.append((extract_video(task, partial(on_step, position)), None))
+        else:
+            opened.append(_open(task))
     for spelling in dict.fromkeys(spelling for task in tasks for spelling in task.descriptors):
         descriptor = find_descriptor(spelling)
         wanting = [
@@ -81,7 +98,7 @@ def trouble_from(error: VizirError, stage: str) -> Trouble:
 def content_of(task: Task) -> bytes:
     content = read_file(task.path, task.path, task.max_pixels)
     if content_id(content) != task.id:
-        raise VizirError("it changed while it was being indexed")
+        raise VizirError(CHANGED)
     return content
 
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
+from vizir.indexing.extracting import previews
 from vizir.indexing.ledger import Ledger
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, ProgressListener
@@ -117,8 +118,8 @@ class LocalIndexJob(IndexJob):
         with closing(self._pool.extract(tasks, workers, self._options.timeout)) as results:
             for extractions in results:
                 for extraction in extractions:
-                    if extraction.item:
-                        self._thumbnails.put(extraction.id, extraction.thumbnail)
+                    for id, preview in previews(extraction):
+                        self._thumbnails.put(id, preview)
                     self._ledger.accept(extraction)
                 self._tick()
 

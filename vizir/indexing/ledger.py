@@ -11,6 +11,7 @@ from vizir.indexing.report import IndexReport, Problem
 from vizir.media.reading import DEFAULT_MAX_PIXELS
 from vizir.store.interface import Store
 from vizir.store.records import Change, ContentTrouble, Facts, FileRecord, Label, StoredDescriptor, Trouble
+from vizir.store.video_parts import MARK_DESCRIPTORS, parts_of
 
 
 class Ledger:
@@ -72,8 +73,14 @@ class Ledger:
         id, item = extraction.id, extraction.item
         self.change.troubles += [ContentTrouble(id, trouble) for trouble in extraction.troubles]
         if item:
+            if item.facts.video:
+                # They go into one write with the video. Another decoder may have cut it differently before.
+                parts = {part.id: part.item for part in extraction.parts if part.item}
+                self.change.items += parts.values()
+                self.change.dropped_items += [old for old in parts_of(self._store, [id]) if old not in parts]
             self.change.items.append(item)
-        self._settle(id, item.facts if item else None, bool(item and item.rows), extraction.troubles)
+        has_gained = bool(item and item.rows.keys() & self._wanted.keys())
+        self._settle(id, item.facts if item else None, has_gained, extraction.troubles)
 
     def hand_over(self, id: str) -> list[FileRecord]:
         """The files of a task, which another ledger will count."""
@@ -83,6 +90,8 @@ class Ledger:
         """If the write fails, the change is kept for the next one."""
         if self.change.items:
             self.change.descriptors = list(self._wanted.values())
+            if any(item.facts.video for item in self.change.items):
+                self.change.descriptors += MARK_DESCRIPTORS
         if self.change:
             self._store.write(self.change)
         self.change = Change()

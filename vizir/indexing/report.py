@@ -37,7 +37,7 @@ class IndexReport(Struct):
     copies: int = 0  # The same bytes as another file that this job added.
     failed: int = 0
     skipped: int = 0  # Kept out by a limit or a missing decoder, or not a regular file.
-    ignored: int = 0  # Not a picture.
+    ignored: int = 0  # Not a picture or a video.
     missing: int = 0  # No longer there. Its item is kept.
     total: int = 0
     done: int = 0

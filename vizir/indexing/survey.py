@@ -13,6 +13,7 @@ from vizir.indexing.walk import walk
 from vizir.paths import is_within, shown
 from vizir.store.interface import Store
 from vizir.store.records import Change, FileRecord, Label
+from vizir.store.video_parts import parts_of
 
 
 class Survey:
@@ -149,6 +150,7 @@ def retire_replaced(store: Store, files: Sequence[FileRecord], change: Change) -
             heirs.setdefault(file.replaces, []).append(file.item)
     for label in store.labels_of(list(heirs)):
         change.labels += [Label(label.kind, label.name, heir) for heir in heirs[label.item]]
+    retired.update(parts_of(store, list(retired)))
     change.dropped_items += retired
     return retired
 

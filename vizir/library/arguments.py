@@ -16,6 +16,7 @@ from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.items import Item
 from vizir.library.references import Reference
 from vizir.media.reading import DEFAULT_MAX_PIXELS, read_file
+from vizir.media.video_formats import is_video_file
 from vizir.parameters import spell
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example
@@ -28,6 +29,7 @@ ItemLike: TypeAlias = Item | AnyPath | Reference
 Items: TypeAlias = ItemLike | Iterable[ItemLike]
 
 LONGEST_NAME = 4096
+LARGEST_CLIP = 2**28  # Bytes of a video that serves as an example. A query holds them in memory.
 _ONE_THOUGH_ITERABLE = (str, bytes, bytearray, memoryview, np.ndarray, io.IOBase)
 
 
@@ -101,13 +103,26 @@ def _example(given: Any, find: Callable[[str], str | None]) -> Example:
         return Example(content=_as_png(given))
     if not (name := os.fsdecode(given)):
         raise InvalidArgumentError("An example's path is empty.")
+    if is_video_file(path := os.path.expanduser(name)):
+        return _clip(path, name, find)
     try:
         with naming_errors(name):
-            return Example(content=read_file(os.path.expanduser(name), name, DEFAULT_MAX_PIXELS), name=name)
+            return Example(content=read_file(path, name, DEFAULT_MAX_PIXELS), name=name)
     except NotFoundError:
         if id := find(name):
             return Example(item=id, name=name)
         raise NotFoundError(f"{shown(name)}: no such file, and no such item in the library") from None
+
+
+def _clip(path: str, name: str, find: Callable[[str], str | None]) -> Example:
+    if os.path.getsize(path) <= LARGEST_CLIP:
+        with open(path, "rb") as file:
+            return Example(content=file.read(), name=name)
+    if id := find(name):
+        return Example(item=id, name=name)
+    raise InvalidArgumentError(
+        f"{shown(name)}: a clip has at most {LARGEST_CLIP:,} bytes. Index it, and search by one of its shots."
+    )
 
 
 def _as_png(pixels: Any) -> bytes:

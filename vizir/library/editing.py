@@ -13,6 +13,7 @@ from vizir.search.choosing import saved_schemes, scheme_document
 from vizir.search.schemes import BUILT_IN, Scheme, check_scheme_name, flatten, schemes_in
 from vizir.store.interface import Store
 from vizir.store.records import Change, Facts, FileRecord, ItemRecord, Label, LabelKind, name_id
+from vizir.store.video_parts import parts_of, wholes_of
 
 _ITEMS_AT_ONCE = 50_000
 
@@ -34,17 +35,18 @@ def label(store: Store, kind: LabelKind, name: str, ids: list[str], attach: bool
     store.write(Change(labels=labels) if attach else Change(dropped_labels=labels))
 
 
-def remove(store: Store, references: list[Reference]) -> list[str]:
-    """Returns the ids that went."""
+def remove(store: Store, references: list[Reference]) -> tuple[list[str], list[str]]:
+    """Returns the ids that went, and those of their shots and key frames."""
     named, files = [], []
     for reference in references:
         ids, places = resolve(store, reference)
         named += [] if places else ids
         files += places
+    named = wholes_of(store, named)
     return _drop(store, named, files + store.files_of(named))
 
 
-def remove_missing(store: Store) -> list[str]:
+def remove_missing(store: Store) -> tuple[list[str], list[str]]:
     return _drop(store, [], [file for file in store.irregular_files() if file.missing])
 
 
@@ -64,12 +66,12 @@ def save_scheme(store: Store, name: str, scheme: Scheme | None) -> None:
     store.write(Change(documents=[scheme_document(name, scheme)]))
 
 
-def _drop(store: Store, named: list[str], files: list[FileRecord]) -> list[str]:
+def _drop(store: Store, named: list[str], files: list[FileRecord]) -> tuple[list[str], list[str]]:
     """Drops the files, the named items, and the items that only these files held."""
     places = {(file.root, file.relative) for file in files}
     held = {file.item for file in files if file.item}
     elsewhere = {file.item for file in store.files_of(list(held)) if (file.root, file.relative) not in places}
     ids = sorted({*named, *(held - elsewhere)})
-    existing = list(store.profiles(ids))
-    store.write(Change(dropped_files=files, dropped_labels=store.labels_of(ids), dropped_items=ids))
-    return existing
+    existing, parts = list(store.profiles(ids)), parts_of(store, ids)
+    store.write(Change(dropped_files=files, dropped_labels=store.labels_of(ids), dropped_items=ids + parts))
+    return existing, parts

@@ -55,6 +55,14 @@ class Originals:
                         return os.pread(file.fileno(), size, min(offset, os.fstat(file.fileno()).st_size))
         raise NotFoundError(f"No file holds {id} any more: it was moved, changed or never kept.")
 
+    def head(self, id: str, size: int) -> bytes:
+        """The first bytes, or none. An upload costs no lookup in the store, and no hashing."""
+        with suppress(OSError), self._file(id).open("rb") as file:
+            return file.read(size)
+        with suppress(NotFoundError):
+            return self.read_range(id, 0, size)
+        return b""
+
     def _holds(self, file: FileIO, id: str, size: int | None) -> bool:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode) or size not in (None, status.st_size):
@@ -86,8 +94,8 @@ class Originals:
             os.utime(self._file(id))  # It is wanted again, so it must not be swept now.
             return True
         if path is None:
-            return self.read(id) is not None
-        if not self._content_at(path, id):
+            return bool(self.head(id, 1))
+        if not self._is_at(path, id):
             return False
         with self._writing(), replacing(self._prepared(id, _REFERENCE), durable=True) as stream:
             stream.write(os.fsencode(path))
@@ -133,6 +141,12 @@ class Originals:
                 for file in files
                 if file.suffix == PARTIAL or (_is_named_by_id(file) and file.stem not in claimed)
             )
+
+    def _is_at(self, path: str, id: str) -> bool:
+        if (real := self._real(path)) and os.path.isfile(real):
+            with suppress(OSError), open_without_waiting(real) as file:
+                return self._holds(file, id, None)
+        return False
 
     def _content_at(self, path: str, id: str, size: int | None = None) -> bytes | None:
         with suppress(OSError):

@@ -14,6 +14,7 @@ from vizir.paths import is_within
 from vizir.store.interface import Store
 from vizir.store.packing import Packer
 from vizir.store.records import Change, FileRecord, ItemRecord
+from vizir.store.video_parts import count_whole, parts_of
 from vizir.thumbnails import Thumbnails
 
 _RECORDS_AT_ONCE = 50_000
@@ -36,7 +37,7 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
         change = part.change or Change()
         packer = Packer([*packer.descriptors.values(), *change.descriptors])
         size += check_change(change, packer)
-        report.items += len(change.items)
+        report.items += count_whole(change.items)
         pending.descriptors += change.descriptors
         pending.items += _without_outdated_rows(store, change.items, packer)
         pending.troubles += change.troubles
@@ -59,6 +60,7 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
     store.write(pending)
     homeless = displaced - {file.item for file in store.files_of(list(displaced))}
     report.items -= len(store.profiles(list(homeless)))
+    homeless.update(parts_of(store, list(homeless)))
     store.write(Change(dropped_items=sorted(homeless)))
     for id in homeless:
         thumbnails.drop(id)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from vizir.descriptors.stored import installed_form
 from vizir.indexing.report import Problem
 from vizir.store.interface import Store
+from vizir.store.video_parts import MARKS, whole_counts
 
 
 class DescriptorStatus(Struct, frozen=True):
@@ -30,10 +31,10 @@ class Status(Struct, frozen=True):
 
 
 def status_of(store: Store, location: str, computed_elsewhere: int | None) -> Status:
-    profiles, known = store.profile_counts(), store.descriptors()
+    profiles, known = whole_counts(store), store.descriptors()
     counts: Counter[str] = Counter()
     for profile, items in profiles.items():
-        counts.update(dict.fromkeys(profile, items))
+        counts.update({identity: items for identity in profile if identity != MARKS["video"]})
     descriptors = []
     for identity, items in sorted(counts.items()):
         installed = installed_form(known[identity])

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,24 +20,26 @@ from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
 from vizir.library import editing, restoring
 from vizir.library.arguments import column_from, listed
+from vizir.library.footage import frame_of, micon_of
 from vizir.library.interface import Library
 from vizir.library.references import Reference, resolve
 from vizir.library.status import Status, problems_of, status_of
 from vizir.library.transfer import ImportReport, Part, packed, read_export
 from vizir.listing import PluginInfo, plugins
-from vizir.media.thumbnail import thumbnail
+from vizir.media.thumbnail import THUMBNAIL_SIZE, thumbnail
 from vizir.paths import shown
 from vizir.search.choosing import saved_schemes
 from vizir.search.engine import Engine
 from vizir.search.examples import ExampleReader
 from vizir.search.plan import Scanner
-from vizir.search.query import Query
+from vizir.search.query import Example, Query
 from vizir.search.rows import Rows
 from vizir.search.schemes import BUILT_IN, Scheme
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.lookup import item_fields
 from vizir.store.records import LabelKind, Revision
+from vizir.store.video_parts import whole_counts, wholes_of
 from vizir.thumbnails import Thumbnails
 
 _LISTINGS_KEPT = 4
@@ -53,14 +56,14 @@ class StoredLibrary(Library):
         self._scanner = scanner
         self._reader = reader
         self._thumbnails = thumbnails
-        self._engine = Engine(store, scanner, reader)
+        self._engine = Engine(store, scanner, replace(reader, original=self._picture))
         self._listings: tuple[Revision, Callable[[Where], Array]] | None = None
 
     def __repr__(self) -> str:
         return f"<Library {shown(self.location)}>"
 
     def __len__(self) -> int:
-        return sum(self._store.profile_counts().values())
+        return sum(whole_counts(self._store).values())
 
     def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
         return self._engine.search(listed(queries))
@@ -72,7 +75,7 @@ class StoredLibrary(Library):
         return self._engine.calibrate()
 
     def remove_missing(self) -> int:
-        return self._forget(editing.remove_missing(self._store))
+        return self._forget(*editing.remove_missing(self._store))
 
     def schemes(self) -> dict[str, Scheme]:
         return {**BUILT_IN, **saved_schemes(self._store)}
@@ -164,7 +167,15 @@ class StoredLibrary(Library):
 
     def _thumbnail(self, id: str) -> bytes | None:
         preview = self._thumbnails.get(id)
-        if preview is None and (original := self._reader.original(id)):
+        if preview is None and (item := self._video_item(id)):
+            with suppress(MediaError, NotFoundError):
+                read = self._read_original
+                is_whole = item.video == id
+                preview = (
+                    micon_of(read, item) if is_whole else frame_of(read, item, item.time or 0, THUMBNAIL_SIZE)
+                )
+                self._thumbnails.put(id, preview)
+        elif preview is None and (original := self._reader.original(id)):
             from vizir.media.still import open_still
 
             with suppress(MediaError):
@@ -172,13 +183,25 @@ class StoredLibrary(Library):
                 self._thumbnails.put(id, preview)
         return preview
 
+    def _video_item(self, id: str) -> Item | None:
+        return next((item for item in self._items([id]) if item.video), None)
+
+    def _picture(self, id: str) -> Example | None:
+        """A picture's file, or the frame that stands for a video or shot."""
+        if not (item := self._video_item(id)):
+            return self._reader.original(id)
+        with suppress(NotFoundError):
+            jpeg = frame_of(self._read_original, item, item.time or 0, max(item.width, item.height))
+            return Example(content=jpeg, name=item.path)
+        return None
+
     def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int:
-        ids = self._resolve(references)
+        ids = wholes_of(self._store, self._resolve(references))
         editing.label(self._store, kind, name, ids, attach)
         return len(ids)
 
     def _remove(self, references: list[Reference]) -> int:
-        return self._forget(editing.remove(self._store, references))
+        return self._forget(*editing.remove(self._store, references))
 
     def _save_scheme(self, name: str, scheme: Scheme | None) -> None:
         editing.save_scheme(self._store, name, scheme)
@@ -194,8 +217,8 @@ class StoredLibrary(Library):
         self._items_changed()
         return report
 
-    def _forget(self, ids: list[str]) -> int:
-        for id in ids:
+    def _forget(self, ids: list[str], parts: list[str]) -> int:
+        for id in (*ids, *parts):
             self._thumbnails.drop(id)
         self._items_changed()
         return len(ids)

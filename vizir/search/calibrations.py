@@ -14,6 +14,7 @@ from vizir.measures.catalogue import bind_measure
 from vizir.search.plan import Scan, Scanner, WeightedSum
 from vizir.search.rows import stored_rows
 from vizir.search.scoring import Space
+from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document
 
@@ -67,7 +68,8 @@ class Calibrations:
         blank = np.full((1, descriptor.length), descriptor.value_range[1], descriptor.dtype)
         space = Space()
         space.distance_to(blank[0], bind_measure(descriptor, "city-block"))
-        [sample] = self._scanner.scan([Scan(space.dimensions, WeightedSum({}), SAMPLE)])
+        scan = Scan(space.dimensions, WeightedSum({}), SAMPLE, where=Where(level=("shot",)))
+        [sample] = self._scanner.scan([scan])
         columns, present = stored_rows(self._store, id_list(sample.ids), [descriptor])
         rows = columns[descriptor][present[descriptor]]
         return Calibration.of(descriptor, rows if len(rows) else blank)

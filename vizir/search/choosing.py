@@ -15,6 +15,7 @@ from vizir.search.schemes import BUILT_IN, Member, Scheme, flatten, normalised, 
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
 from vizir.store.records import Document
+from vizir.store.video_parts import MARKS
 
 SCHEME = "scheme"
 
@@ -34,6 +35,8 @@ class Holdings:
         self.schemes: Mapping[str, Scheme] = saved_schemes(store)
         self._known = store.descriptors()
         self._present = {identity for profile in store.profile_counts() for identity in profile}
+        self.has_video = MARKS["video"] in self._present
+        self._present -= set(MARKS.values())
         self._members = lru_cache(maxsize=256)(self._find_members)
 
     def to_index(self, weights: dict[str, float] | None) -> list[Descriptor]:

@@ -10,6 +10,7 @@ from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
 from vizir.search.examples import ExampleReader
 from vizir.search.finishing import Page, hits_of, page_of
+from vizir.search.folding import folded_scan, with_shots_for_key_frames
 from vizir.search.plan import Scanner
 from vizir.search.preparing import PreparedQuery
 from vizir.search.query import Query, check_batch
@@ -37,7 +38,10 @@ class Engine:
         return [hits_of(self._store, prepared, page) for prepared, page in self._pages(queries)]
 
     def rank(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
-        return [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
+        rankings = [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
+        if not self._current().holdings.has_video:
+            return rankings
+        return [(with_shots_for_key_frames(self._store, ids), distances) for ids, distances in rankings]
 
     def rows(self, ids: Sequence[str], weights: dict[str, float] | None) -> dict[str, Rows]:
         members = self._current().holdings.chosen(weights)
@@ -52,7 +56,11 @@ class Engine:
         check_batch(queries)
         view = self._current()
         prepared = [PreparedQuery(query, view.holdings, view.calibrations, self._reader) for query in queries]
-        rankings = self._scanner.scan([query.scan for query in prepared], view.revision)
+        scans = [query.scan for query in prepared]
+        if view.holdings.has_video:
+            rankings = folded_scan(self._scanner, scans, [query.fold for query in queries], view.revision)
+        else:
+            rankings = self._scanner.scan(scans, view.revision)
         return [
             (query, page_of(self._store, query, ranking))
             for query, ranking in zip(prepared, rankings, strict=True)

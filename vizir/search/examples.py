@@ -1,5 +1,6 @@
 """Gets the descriptions of examples: from the store where it has them, and else from the pixels."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,21 +10,27 @@ from vizir.descriptors.catalogue import find_descriptor
 from vizir.descriptors.contract import Description, Descriptor
 from vizir.descriptors.extraction import Subject, checked_rows, describe_text
 from vizir.descriptors.stored import description_of
-from vizir.errors import NotApplicableError, NotFoundError
+from vizir.errors import InvalidArgumentError, NotApplicableError, NotFoundError
+from vizir.media.video_formats import is_video
 from vizir.paths import shown
 from vizir.search.query import Example
 from vizir.sources import naming_errors
 from vizir.store.interface import Store
 from vizir.store.records import ItemRecord, content_id
+from vizir.store.video_parts import level_of
 
 # For each descriptor, the description or the reason why there is none.
 Described = dict[Descriptor, Description | str]
 
 
-def describe_afresh(example: Example, descriptors: Sequence[Descriptor]) -> Described:
+def describe_afresh(
+    example: Example, descriptors: Sequence[Descriptor], on_progress: Callable[[], None] = lambda: None
+) -> Described:
     """From a file's content or from words."""
     described: Described = {}
     with naming_errors(example.name or None):
+        if _is_clip(example):
+            return _describe_clip(example, descriptors, on_progress)
         if example.content is not None:
             from vizir.media.still import open_still
 
@@ -38,6 +45,28 @@ def describe_afresh(example: Example, descriptors: Sequence[Descriptor]) -> Desc
             except NotApplicableError as reason:
                 described[descriptor] = str(reason)
     return described
+
+
+def _is_clip(example: Example) -> bool:
+    return example.content is not None and is_video(example.name, example.content)
+
+
+def _describe_clip(
+    example: Example, descriptors: Sequence[Descriptor], on_progress: Callable[[], None]
+) -> Described:
+    """By its longest shot that is not black, as for a video in the library."""
+    from vizir.video.reading import open_video
+    from vizir.video.summarising import Summariser
+
+    if example.crop:
+        raise InvalidArgumentError("A clip cannot be cropped. Use one of its frames.")
+    summariser = Summariser(descriptors, lambda _: on_progress())
+    with open_video(io.BytesIO(example.content or b"")) as video:
+        found = max(summariser.shots(video), key=lambda shot: shot.prominence).descriptions
+    for descriptor, error in summariser.errors.items():
+        if descriptor not in found and not isinstance(error, NotApplicableError):
+            raise error
+    return {d: found.get(d) or str(summariser.errors[d]) for d in descriptors}
 
 
 @dataclass(frozen=True)
@@ -59,6 +88,13 @@ class ExampleReader:
                 raise NotFoundError(f"The library has no item {example_name(example)}.")
             item = None if example.crop else items.get(id)
             yield item.id if item else None, self._described(example, item, descriptors)
+
+    def has_shot(self, examples: Sequence[Example], ids: Sequence[str]) -> bool:
+        """Whether an example may describe more than one frame. `ids` are those in the library."""
+        if any(example.values is not None or _is_clip(example) for example in examples):
+            return True
+        profiles = self.store.profiles(ids) if ids else {}
+        return any(level_of(profile) in ("video", "shot") for profile in profiles.values())
 
     def _described(
         self, example: Example, item: ItemRecord | None, descriptors: Sequence[Descriptor]

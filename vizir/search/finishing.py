@@ -15,6 +15,7 @@ from vizir.search.reranking import rerank
 from vizir.search.rows import stored_rows
 from vizir.store.interface import Store
 from vizir.store.lookup import item_fields
+from vizir.store.video_parts import shot_id
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
 def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
     ids, ranking = id_list(page.ranking.ids), page.ranking
     fields = item_fields(store, ids)
+    for found in fields.values():
+        if found["video"] not in (None, found["id"]):
+            found["id"] = shot_id(found["id"])  # A key frame gives only its time.
     labels, parts = _parts(prepared, page)
     axes = {label: ranking.distances[:, found].min(axis=1).tolist() for label, found in prepared.axes.items()}
     hits = [

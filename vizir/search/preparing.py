@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description, Descriptor
@@ -19,6 +20,7 @@ from vizir.search.logic.expression import And, Axis, Expression
 from vizir.search.plan import WHOLE, Condition, Interval, Scan, WeightedSum
 from vizir.search.query import Query, Role
 from vizir.search.scoring import Evidence, Feature, Mark, Scoring, Space
+from vizir.search.where import Where
 
 CUBES = "cubes"
 MODELS = {
@@ -47,6 +49,7 @@ class PreparedQuery:
         self.features = [
             Feature(self._bind(m.descriptor, m.measure), m.weight) for m in holdings.members(query)
         ]
+        self._reader = reader
         self._marks = self._read_marks(reader)
         self.expression = self._expression()
         condition = None if self.expression is None else compile_expression(self.expression, self._needed)
@@ -157,7 +160,7 @@ class PreparedQuery:
             self.scoring.score,
             0 if query.k == 0 else max(wanted, self.depth),
             condition,
-            query.where,
+            self._where(),
             pinned=tuple(mark.id for mark in self._with_role("like") if mark.id),
             limit=None if limit is None else int(limit * WHOLE),
             explain=query.explain,
@@ -165,6 +168,15 @@ class PreparedQuery:
             partial=query.partial,
             origins=self._origins() if query.explain else (),
         )
+
+    def _where(self) -> Where:
+        """A still meets only key frames, which gives the best time. A shot meets shots too."""
+        where = self.query.where
+        if where.level or not self._holdings.has_video:
+            return where
+        ids = [mark.id for mark in self._marks if mark.id]
+        by_shot = self._reader.has_shot(self.query.examples, ids)
+        return replace(where, level=("shot", "key-frame") if by_shot else ("key-frame",))
 
     def _origins(self) -> tuple[str, ...]:
         """Examples are numbered as in a condition's text."""

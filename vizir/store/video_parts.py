@@ -7,7 +7,7 @@ a row of one byte that marks its level, which gives every level its own blocks a
 
 from collections.abc import Container, Iterable, Sequence
 
-from vizir.store.interface import Store
+from vizir.store.interface import Profile, Store
 from vizir.store.records import LEVELS, ItemRecord, Level, StoredDescriptor
 
 VIDEO_DIGITS, SHOT_DIGITS = 22, 27  # Of an id: those that the records of a video, and of a shot, share.
@@ -40,6 +40,11 @@ def is_part(identities: Container[str]) -> bool:
 
 def count_whole(items: Iterable[ItemRecord]) -> int:
     return sum(not is_part(item.rows) for item in items)
+
+
+def whole_counts(store: Store) -> dict[Profile, int]:
+    """`profile_counts`, with each video counted once."""
+    return {profile: items for profile, items in store.profile_counts().items() if not is_part(profile)}
 
 
 def parts_of(store: Store, ids: Sequence[str]) -> list[str]:

@@ -77,4 +77,6 @@ def _place(hit: "Hit") -> str:
     remarks = [f"also at {short_path(path)}" for path in hit.paths[1:3]]
     remarks += [f"and {len(hit.paths) - 3} more"] * (len(hit.paths) > 3) + ["missing"] * hit.missing
     remarks += ["computed elsewhere"] * (hit.kind == "description")
-    return short_path(hit.path) + (f"  ({'; '.join(remarks)})" if remarks else "")
+    minutes, seconds = divmod(round(hit.time or 0, 2), 60)
+    moment = "" if hit.time is None else f" at {minutes:.0f}:{seconds:05.2f}"
+    return short_path(hit.path) + moment + (f"  ({'; '.join(remarks)})" if remarks else "")

@@ -18,7 +18,9 @@ Several: TypeAlias = list[str] | None
 
 Like = Annotated[
     Several,
-    typer.Argument(metavar="IMAGE...", help="Example pictures, or ids of items.", rich_help_panel="Examples"),
+    typer.Argument(
+        metavar="IMAGE...", help="Example pictures or clips, or ids of items.", rich_help_panel="Examples"
+    ),
 ]
 Unlike = Annotated[Several, _example("--unlike", "A negative example; repeat it for more.", "IMAGE")]
 Neutral = Annotated[Several, _example("--neutral", "An example that neither pulls nor pushes.", "IMAGE")]
@@ -57,7 +59,7 @@ Inside = Annotated[Several, _filter("--in", "Bring this folder up to date, and s
 Folder = Annotated[Several, _filter("--folder", "Only items in this folder.", "FOLDER")]
 Collection = Annotated[Several, _filter("--collection", "Only items in this collection.", "NAME")]
 Tag = Annotated[Several, _filter("--tag", "Only items with this tag.", "TAG")]
-Kind = Annotated[Several, _filter("--kind", "Only images, or only descriptions.", "KIND")]
+Kind = Annotated[Several, _filter("--kind", "Only this kind: image, video or description.", "KIND")]
 Date = Annotated[str | None, _filter("--date", "Only these dates: 2021, or 2019..2021-06.", "FROM..TO")]
 Size = Annotated[str | None, _filter("--size", "Only these file sizes: 1MB.., or ..500kB.", "FROM..TO")]
 Width = Annotated[str | None, _filter("--width", "Only these widths in pixels.", "FROM..TO")]
@@ -68,6 +70,7 @@ MaxDistance = Annotated[float | None, _filter("--max-distance", "Leave out farth
 Top = Annotated[int | None, _output("-k --top", "How many hits. The default is 20.", "N")]
 All = Annotated[bool, _output("--all", "Every hit.")]
 Offset = Annotated[int | None, _output("--offset", "Hits to pass over, for paging.", "N")]
+Fold = Annotated[str | None, _output("--fold", "One hit for each shot, or for each video.", "shot|video")]
 Parts = Annotated[bool, _output("--parts", "Show each descriptor's share of the distance.")]
 Coordinates = Annotated[bool, _output("--coordinates", "Show each hit's place in distance space.")]
 Explain = Annotated[bool, _output("--explain", "Show the plan, and the rows that each step touched.")]

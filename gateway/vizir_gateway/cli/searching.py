@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from vizir import Library, Query
 
 # What a saved query leaves open: how much of its result is shown, and how.
-_BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset"}
+_BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset", "fold"}
 _BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "partial", "print_query", "html"}
 
 
@@ -65,6 +65,7 @@ def search(
     k: option.Top = None,
     every: option.All = False,
     offset: option.Offset = None,
+    fold: option.Fold = None,
     parts: option.Parts = False,
     coordinates: option.Coordinates = False,
     explain: option.Explain = False,
@@ -93,7 +94,7 @@ def search(
     shaping |= _given(condition=condition, where=where, max_distance=max_distance)
     shaping |= _given(rerank=rerank or None) | _given(rerank=rerank_depth)
     showing = _given(k=k, offset=offset, explain=explain or None, coordinates=coordinates or None)
-    showing |= _given(partial=partial or None)
+    showing |= _given(partial=partial or None, fold=fold)
     showing |= {"k": None} if every else {}
     showing |= {"shortcuts": False} if no_shortcuts else {}
     like, unlike, neutral = like or [], unlike or [], neutral or []

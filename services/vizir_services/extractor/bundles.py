@@ -1,13 +1,18 @@
 """Works through bundles of tasks, in an extractor service or in a server's own process."""
 
+import os
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from vizir.errors import NotFoundError, UnavailableError, VizirError
 from vizir.indexing.extracting import Extraction, Task
 from vizir.indexing.supervisor import Supervisor, WorkerPool
+from vizir.library.interface import PIECE
 from vizir_services.v1.extractor_pb2 import Bundle
 
 _JOBS_REMEMBERED = 256
@@ -17,7 +22,10 @@ class Desk(Protocol):
     """Where the work comes from. Both calls raise `NotFoundError` for a bundle that is no longer wanted."""
 
     def claim(self, bundle: Bundle) -> tuple[list[Task], float]:
-        """The tasks, with their content, and the timeout."""
+        """The tasks, with their content unless they are videos, and the timeout."""
+
+    def read_range(self, id: str, offset: int, size: int) -> bytes:
+        """Part of an original."""
 
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
         """Committed when it returns. An error fails the job."""
@@ -38,7 +46,12 @@ class BundleWorker:
         with self._turn(bundle.alone), suppress(NotFoundError):
             tasks, timeout = self._desk.claim(bundle)
             try:
-                extractions, error = self._supervisor(bundle.job, timeout).extract(tasks), ""
+                with self._spooled(tasks) as on_disk:
+                    extractions, error = self._supervisor(bundle.job, timeout).extract(on_disk), ""
+            except UnavailableError:
+                raise
+            except OSError as failure:
+                extractions, error = [], f"An extractor has no room for a video: {failure.strerror}."
             except VizirError as failure:
                 extractions, error = [], str(failure)
             if self._stopped:  # What it says of the workers that were killed is not true of their files.
@@ -55,6 +68,23 @@ class BundleWorker:
             self._stopped = True
             for supervisor in self._supervisors.values():
                 supervisor.stop()
+
+    @contextmanager
+    def _spooled(self, tasks: list[Task]) -> Iterator[list[Task]]:
+        """Videos go through temporary files, so that their length costs no memory."""
+        if all(task.content is not None for task in tasks):
+            yield tasks
+            return
+        with tempfile.TemporaryDirectory(prefix="vizir-video-") as folder:
+            yield [task if task.content is not None else self._copied(task, folder) for task in tasks]
+
+    def _copied(self, task: Task, folder: str) -> Task:
+        path = os.path.join(tempfile.mkdtemp(dir=folder), os.path.basename(task.path))
+        # A copy that is short fails as one file, when its hash is checked.
+        with open(path, "wb") as file, suppress(NotFoundError):
+            while piece := self._desk.read_range(task.id, file.tell(), PIECE):
+                file.write(piece)
+        return replace(task, path=path, size=os.path.getsize(path))
 
     def _supervisor(self, job: str, timeout: float) -> Supervisor:
         with self._changed:

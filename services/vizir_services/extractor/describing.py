@@ -14,7 +14,7 @@ def describe(example: Example, spellings: list[str], on_step: StepListener) -> l
     on_step(0, None)
     try:
         descriptors = list(map(find_descriptor, spellings))
-        described = describe_afresh(example, descriptors)
+        described = describe_afresh(example, descriptors, lambda: on_step(0, None))
     except VizirError as error:
         return [error]
     return [

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from vizir.indexing.extracting import Extraction, Task
 from vizir_services.library.paging import pages
+from vizir_services.persistence.remote_media import RemoteMedia
 from vizir_services.persistence.retrying import PATIENCE, retried
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import extractor_pb2 as wire
@@ -21,6 +22,7 @@ _DEADLINE = 1800  # Seconds, for calls that move whole files.
 class RemoteDesk:
     def __init__(self, channel: grpc.Channel) -> None:
         self._stub = BundleServiceStub(channel)
+        self.read_range = RemoteMedia(channel).read_range
 
     def claim(self, bundle: wire.Bundle) -> tuple[list[Task], float]:
         first, *rest = retried(lambda: list(self._stub.Claim(bundle, timeout=_DEADLINE)), PATIENCE)
@@ -29,12 +31,20 @@ class RemoteDesk:
             for piece in part.pieces:
                 content[piece.id].append(piece.data)
         tasks = [
-            replace(from_message(task, Task), content=b"".join(content[task.id])) for task in first.tasks
+            replace(from_message(task, Task), content=b"".join(content[task.id]) or None)
+            for task in first.tasks
         ]
         return tasks, first.timeout
 
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
-        messages = [to_message(extraction, wire.Extraction) for extraction in extractions]
+        # A long video's parts outgrow a message, so they go ahead of it.
+        messages = [
+            page
+            for extraction in extractions
+            if extraction.parts
+            for page in pages(to_message(Extraction(extraction.id, parts=extraction.parts), wire.Extraction))
+        ]
+        messages += [to_message(replace(extraction, parts=[]), wire.Extraction) for extraction in extractions]
         for results in pages(
             wire.BundleResults(bundle=bundle, extractions=messages, error=os.fsencode(error))
         ):

@@ -13,8 +13,8 @@ from functools import partial
 import grpc
 from msgspec.structs import replace
 
-from vizir.errors import UnavailableError, VizirError
-from vizir.indexing.extracting import Extraction, Task, content_of, trouble_from
+from vizir.errors import InvalidArgumentError, UnavailableError, VizirError
+from vizir.indexing.extracting import CHANGED, Extraction, Task, content_of, trouble_from
 from vizir.indexing.job import CancelledError, IndexJob
 from vizir.indexing.job_status import Job
 from vizir.indexing.machines import claim_paths
@@ -22,7 +22,8 @@ from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import COUNTERS, IndexReport, Problem, ProgressListener
 from vizir.indexing.survey import Survey
 from vizir.library.originals import check_upload_size
-from vizir.store.records import FileRecord, StoredDescriptor
+from vizir.media.video_formats import is_video_file
+from vizir.store.records import FileRecord, StoredDescriptor, Trouble
 from vizir_services.extractor.roster import NO_EXTRACTOR
 from vizir_services.jobs.records import PARTS_AT_ONCE, JobOptions
 from vizir_services.persistence.remote_media import CHUNK, RemoteMedia
@@ -128,7 +129,11 @@ class _RemoteIndexJob(IndexJob):
     def _upload(self, task: Task) -> bool:
         try:
             check_upload_size(task.size)
+            if is_video_file(task.path):
+                return self._upload_video(task)
             content = content_of(task)
+        except UnavailableError:
+            raise
         except VizirError as error:
             self._ledger.accept(Extraction(task.id, troubles=[trouble_from(error, "read")]))
             return False
@@ -137,6 +142,18 @@ class _RemoteIndexJob(IndexJob):
         else:
             self._uploads.append(content)
         return True
+
+    def _upload_video(self, task: Task) -> bool:
+        try:
+            if self._media.upload(task.path) == task.id:
+                return True
+            reason = CHANGED
+        except InvalidArgumentError:  # The server hashes what arrives.
+            reason = CHANGED
+        except OSError as error:
+            reason = f"cannot be read: {error.strerror}"
+        self._ledger.accept(Extraction(task.id, troubles=[Trouble("failed", "read", reason)]))
+        return False
 
     def _send(self, more_to_come: bool = True) -> None:
         if not self._job:

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from vizir.descriptors.stored import stored_form
 from vizir.errors import InvalidArgumentError, NotFoundError, UnavailableError, VizirError
-from vizir.indexing.extracting import Extraction, Task
+from vizir.indexing.extracting import Extraction, Task, previews
 from vizir.indexing.job_status import JOB, Job, unknown_job
 from vizir.indexing.report import IndexReport, Problem
+from vizir.media.formats import HEAD_BYTES
+from vizir.media.video_formats import is_video
 from vizir.search.choosing import Holdings
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, StoredDescriptor, Trouble
@@ -117,14 +119,21 @@ class Coordinator:
         run = self._run_of(bundle.id)
         claimed = run.claim(bundle.id)
         try:
-            contents = [(task, self._media.content(task.id)) for task in claimed]
+            videos = [task for task in claimed if self._is_video(task)]
+            contents = [(task, self._media.content(task.id)) for task in claimed if task not in videos]
             if absent := [Extraction(task.id, troubles=[_NOT_UPLOADED]) for task, c in contents if not c]:
                 run.accept(bundle.id, absent)
         except VizirError:
             run.unclaim(bundle.id)
             raise
         tasks = [replace(task, content=content, size=len(content)) for task, content in contents if content]
-        return tasks, run.record.options.timeout
+        return tasks + videos, run.record.options.timeout
+
+    def read_range(self, id: str, offset: int, size: int) -> bytes:
+        return self._media.read_range(id, offset, size)
+
+    def _is_video(self, task: Task) -> bool:
+        return bool(head := self._media.head(task.id, HEAD_BYTES)) and is_video(task.path, head)
 
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
         run = self._run_of(bundle)
@@ -132,8 +141,8 @@ class Coordinator:
             run.end("failed", error)
             return
         for extraction in extractions:
-            if extraction.item:
-                self._media.put(extraction.item.id, extraction.thumbnail)
+            for id, preview in previews(extraction):
+                self._media.put(id, preview)
         run.accept(bundle, extractions)
 
     def _find(self, id: str) -> Run | JobRecord:

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from vizir.indexing.report import Problem
 from vizir.indexing.supervisor import bundles
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, FileRecord, Trouble
+from vizir.store.video_parts import MARK_DESCRIPTORS
 from vizir_services.jobs import records
 from vizir_services.jobs.queues import Queue
 from vizir_services.jobs.records import FILES, PROBLEMS, JobFile, JobRecord, Page, Problems
@@ -39,6 +40,7 @@ class _Parcel:
     alone: bool = False
     claims: int = 0
     is_queued: bool = False
+    parts: dict[str, list[Extraction]] = field(default_factory=dict)  # Sent ahead of their videos.
 
 
 class Run:
@@ -132,12 +134,13 @@ class Run:
         with self._lock:
             parcel = self._parcel(id)
             made = {key for extraction in extractions if extraction.item for key in extraction.item.rows}
-            if foreign := made - {stored.identity for stored in self.record.wanted}:
+            if foreign := made - {stored.identity for stored in (*self.record.wanted, *MARK_DESCRIPTORS)}:
                 self.end("failed", f"An extractor has another version of a descriptor: {min(foreign)}.")
                 return
             for extraction in extractions:
-                if parcel.tasks.pop(extraction.id, None):
-                    self._ledger.accept(extraction)
+                parcel.parts.setdefault(extraction.id, []).extend(extraction.parts)
+                if (extraction.item or not extraction.parts) and parcel.tasks.pop(extraction.id, None):
+                    self._ledger.accept(replace(extraction, parts=parcel.parts.pop(extraction.id)))
             try:
                 self._commit()
             finally:

@@ -32,6 +32,9 @@ class Media(ThumbnailFolder):
     def read_range(self, id: str, offset: int, size: int) -> bytes:
         return self._originals.read_range(id, offset, size)
 
+    def head(self, id: str, size: int) -> bytes:
+        return self._originals.head(id, size)
+
     def content(self, id: str) -> bytes | None:
         """Like `original`, but an upload costs no lookup in the store."""
         if content := self._originals.uploaded(id):

@@ -1,10 +1,11 @@
 """The originals and thumbnails of a persistence service."""
 
+import hashlib
+import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import grpc
 
@@ -12,7 +13,7 @@ from vizir.errors import UnavailableError
 from vizir.library.originals import check_upload_size
 from vizir.paths import AnyPath
 from vizir.search.query import Example
-from vizir.store.records import content_id
+from vizir.store.records import id_from
 from vizir_services.persistence.retrying import PATIENCE, retried
 from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, MediaRange, StoredThumbnail
 from vizir_services.v1.media_pb2_grpc import MediaServiceStub
@@ -42,12 +43,17 @@ class RemoteMedia:
     def upload(self, source: AnyPath | bytes) -> str:
         """Returns the content's id. Raises `OSError` if the file cannot be read."""
         check_upload_size(len(source) if isinstance(source, bytes) else os.path.getsize(source))
-        content = source if isinstance(source, bytes) else Path(source).read_bytes()
-        id = content_id(content)
+
+        def opened() -> io.BytesIO | io.BufferedReader:
+            return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")
+
+        with opened() as file:
+            id = id_from(hashlib.file_digest(file, hashlib.sha256))
 
         def chunks() -> Iterator[MediaChunk]:
-            for start in range(0, len(content), CHUNK):
-                yield MediaChunk(data=content[start : start + CHUNK], id=id)
+            with opened() as file:
+                while data := file.read(CHUNK):
+                    yield MediaChunk(data=data, id=id)
 
         return retried(lambda: self._stub.Upload(chunks(), timeout=_DEADLINE), self._patience).id
 

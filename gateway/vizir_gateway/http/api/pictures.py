@@ -2,10 +2,10 @@
 
 import os
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
@@ -27,6 +27,9 @@ PREVIEW_SIZE = 1600
 _BINARY = "application/octet-stream"
 # By the format that decoding found, never by the file's name. None of these can run a script.
 _MEDIA_TYPES = {name: f"image/{name.lower()}" for name in ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")}
+# Browsers play Matroska as WebM, where they know its codecs.
+_MEDIA_TYPES |= {"MP4": "video/mp4", "Matroska": "video/webm", "Ogg": "video/ogg", "AVI": "video/x-msvideo"}
+_MEDIA_TYPES |= {"MPEG": "video/mpeg", "MPEG-PS": "video/mpeg", "MPEG-TS": "video/mp2t"}
 _DECODING = threading.Semaphore(2)  # One picture may take hundreds of megabytes.
 
 
@@ -34,6 +37,27 @@ class Upload(Struct):
     upload: ItemId
     width: int
     height: int
+
+
+class Moment(Struct, forbid_unknown_fields=True):
+    time: Annotated[float, Meta(ge=0)] | None = None
+    size: Annotated[int, Meta(ge=1, le=PREVIEW_SIZE)] = 640
+
+
+@api("GET", "/items/{id}/frame", "image/jpeg")
+def frame(gateway: Gateway, id: ItemId, query: Moment) -> Response:
+    """What a video shows at a time in seconds, by default the item's own."""
+    with _DECODING:
+        return Response(
+            gateway.library.frame(key(id), query.time, query.size), 200, _lasting(id), "image/jpeg"
+        )
+
+
+@api("GET", "/items/{id}/micon", "image/jpeg")
+def micon(gateway: Gateway, id: ItemId) -> Response:
+    """A video or shot as a cube: its first frame, and the edges of later ones as the sides."""
+    with _DECODING:
+        return Response(gateway.library.micon(key(id)), 200, _lasting(id), "image/jpeg")
 
 
 @api("GET", "/items/{id}/thumbnail", "image/jpeg")
@@ -52,6 +76,8 @@ def preview(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
     if _is_cached(id, headers):
         return Response(None, 304, _lasting(id))
     item = gateway.library.item(key(id))
+    if item.video:
+        return frame(gateway, id, Moment(size=PREVIEW_SIZE))
     if item.kind != "image":
         raise NotFoundError(f"{id} is not a picture, so it has no preview.")
     with _DECODING:
