@@ -56,7 +56,7 @@ def extract(descriptor: Descriptor, rgb: Array, mask: Array | None) -> Extractio
     picture = Picture(rgb, mask)
     kind = type(descriptor)
     is_motion = kind.extract is Descriptor.extract and kind.extract_batch is Descriptor.extract_batch
-    shot = [Frame(Picture(np.roll(rgb, 2 * n, axis=1), mask), n / 25) for n in range(4) if is_motion]
+    shot = _shot(rgb, mask) if is_motion else []
     inputs = [picture.rgb, picture.grey, *(frame.picture.rgb for frame in shot)]
     inputs += [] if mask is None else [mask]
     before = [array.copy() for array in inputs]
@@ -74,6 +74,22 @@ def extract(descriptor: Descriptor, rgb: Array, mask: Array | None) -> Extractio
     if row is not None:
         descriptor.to_dict(row)
     return Extraction(row, payload, not all(map(np.array_equal, inputs, before)), seconds)
+
+
+def _shot(rgb: Array, mask: Array | None) -> list[Frame]:
+    """The picture slides one way and a part of it another, differently for each picture."""
+    random = np.random.default_rng(int(rgb.sum()))
+    ground, part = random.integers(-2, 3, (2, 2))
+    box = tuple(
+        slice(n * side // 6, (n + 2) * side // 6)
+        for n, side in zip(random.integers(5, size=2), rgb.shape[:2], strict=True)
+    )
+    frames = []
+    for n in range(4):
+        moved = np.roll(rgb, n * ground, axis=(0, 1))
+        moved[box] = np.roll(rgb, n * part, axis=(0, 1))[box]
+        frames.append(Frame(Picture(moved, mask), n / 25))
+    return frames
 
 
 def measure_findings(descriptor: Descriptor, name: str, ordinary: Array, odd: list[Array]) -> list[Finding]:

@@ -54,7 +54,7 @@ class MotionActivity(MotionDescriptor):
 
     name = "motion-activity"
     length = 13
-    typical_difference = 0.16
+    typical_difference = 0.13
 
     def extract_shot(self, frames: Sequence[Frame]) -> Array:
         return motion_activity(estimate_motion(frames))

@@ -41,7 +41,7 @@ class CameraMotion(MotionDescriptor):
 
     name = "camera-motion"
     length = 2 * len(OPERATIONS) + 1
-    typical_difference = 0.08
+    typical_difference = 0.075
 
     def extract_shot(self, frames: Sequence[Frame]) -> Array:
         return camera_motion(estimate_motion(frames))

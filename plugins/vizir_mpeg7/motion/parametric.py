@@ -22,7 +22,7 @@ class ParametricMotion(MotionDescriptor):
 
     name = "parametric-motion"
     length = 6
-    typical_difference = 0.08
+    typical_difference = 0.06
 
     def extract_shot(self, frames: Sequence[Frame]) -> Array:
         return parametric_motion(estimate_motion(frames))

@@ -122,7 +122,7 @@ class MotionTrajectory(MotionDescriptor):
 
     name = "motion-trajectory"
     length = 4 + 2 * KEY_POINTS
-    typical_difference = 0.14
+    typical_difference = 0.18
 
     def extract_shot(self, frames: Sequence[Frame]) -> Array:
         return motion_trajectory(estimate_motion(frames))
