@@ -28,6 +28,7 @@ SUBJECTS = (
     "mesh_indexing",
     "mesh_search",
     "page",
+    "video_search",
 )
 
 

@@ -18,8 +18,10 @@ from vizir.media.thumbnail import jpeg_of
 from vizir.media.video_formats import is_video_file
 from vizir.video.reading import open_video
 
-_QUERIES_A_CLIP = 40
+_QUERIES_A_CLIP = 100
 _RATE, _SHOT_SECONDS = 5, 6
+# A process starts with the peak of its parent, so a small one stands between.
+_RELAY = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
 _INDEX = """
 import resource, sys, vizir
 with vizir.open(sys.argv[1]) as library:
@@ -39,7 +41,8 @@ def _moments() -> Row:
     clips = [path for path in sorted(dataset("clips").rglob("*")) if is_video_file(str(path))]
     random, right, keys, seconds = np.random.default_rng(0), [], 0, 0.0
     with tempfile.TemporaryDirectory() as folder:
-        with vizir.open(shutil.copytree(indexed(dataset("corel1k")), f"{folder}/library")) as library:
+        copy = shutil.copytree(indexed(dataset("corel1k")), f"{folder}/library")
+        with vizir.open(copy) as library:
             library.index(clips)
             for clip in clips:
                 whole = library.item(clip)
@@ -64,7 +67,9 @@ def _peak_megabytes(minutes: int) -> float:
         cached(f"video-{minutes}-minutes", lambda folder: _write(folder / "film.avi", minutes)) / "film.avi"
     )
     with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.check_output([sys.executable, "-c", _INDEX, folder, film])
+        output = subprocess.check_output(
+            [sys.executable, "-c", _RELAY, sys.executable, "-c", _INDEX, folder, film]
+        )
     return sum(map(int, output.split())) / 1024
 
 

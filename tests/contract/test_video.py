@@ -118,7 +118,7 @@ def test_results_larger_than_a_message_arrive_whole(fresh_pair, tmp_path):
     with fresh_pair() as pair:
         assert pair.door.index(film, "color-layout").added == 1
         shots = pair.door.shots(film)
-        assert sum(len(pair.door.thumbnail(each)) for each in shots) > 2**21
+        assert sum(len(pair.door.thumbnail(each)) for each in shots) > 2**22
         assert sum(each.frames for each in shots) == 700
 
 

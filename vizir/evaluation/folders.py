@@ -89,5 +89,5 @@ def _query(id: str, options: EvaluationOptions) -> Query:
         descriptors=options.descriptors,
         measure=options.measure,
         measures=options.measures,
-        where=options.where,
+        where=replace(options.where, level=options.where.level or ("video",)),  # As they were listed.
     )

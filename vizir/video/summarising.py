@@ -26,6 +26,7 @@ _SHORTEST_GAP = 0.2  # Seconds between key frames, unless the picture jumps.
 _JUMP = 2.0  # Times the change from the frame before.
 _DARK = 48  # A miniature with less luma is checked for being black.
 _SAMPLE = 64  # Frames of a shot that a descriptor of motion is given, at most.
+_RUN = 4  # They come in runs of neighbours, between which motion can be followed.
 _RECENT = 48  # Frames that are all kept, since the end of a shot is known only some frames after it.
 _PREVIEWS = 64
 _QUALITY = 80
@@ -167,7 +168,7 @@ class _Drift:
 
 
 class _Sample:
-    """Evenly spaced frames of the current shot, which thin out as it grows."""
+    """Evenly spaced runs of the current shot's frames, which thin out as it grows."""
 
     def __init__(self, size: int) -> None:
         self._size, self._stride = size, 1
@@ -176,19 +177,20 @@ class _Sample:
 
     def add(self, frame: VideoFrame) -> None:
         self._recent.append((frame.index, Frame(frame.picture(self._size), frame.time)))
-        if len(self._recent) > _RECENT and not (oldest := self._recent.popleft())[0] % self._stride:
-            self._older.append(oldest)
-            if len(self._older) > _SAMPLE:
-                self._stride *= 2
-                self._older = [entry for entry in self._older if not entry[0] % self._stride]
+        if len(self._recent) > _RECENT:
+            self._older = self._thinned([*self._older, self._recent.popleft()])
 
     def take(self, shot: Shot) -> list[Frame]:
         own = [entry for entry in (*self._older, *self._recent) if entry[0] < shot.end_frame]
         self._older = [entry for entry in self._older if entry[0] >= shot.end_frame]
         self._recent = deque(entry for entry in self._recent if entry[0] >= shot.end_frame)
-        spaced = [frame for index, frame in own if not index % self._stride] or [frame for _, frame in own]
-        self._stride = 1
-        return spaced[:: 1 + (len(spaced) - 1) // _SAMPLE] if spaced else []
+        spaced, self._stride = self._thinned(own) or own, 1
+        return [frame for _, frame in spaced]
+
+    def _thinned(self, entries: list[tuple[int, Frame]]) -> list[tuple[int, Frame]]:
+        while len(entries := [each for each in entries if not each[0] // _RUN % self._stride]) > _SAMPLE:
+            self._stride *= 2
+        return entries
 
 
 def _describe_sample(frames: dict[int, list[Frame]], descriptor: Descriptor) -> Description:

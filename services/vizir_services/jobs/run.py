@@ -139,7 +139,8 @@ class Run:
                 return
             for extraction in extractions:
                 parcel.parts.setdefault(extraction.id, []).extend(extraction.parts)
-                if (extraction.item or not extraction.parts) and parcel.tasks.pop(extraction.id, None):
+                is_ahead = bool(extraction.parts) and not extraction.item
+                if not is_ahead and parcel.tasks.pop(extraction.id, None) is not None:
                     self._ledger.accept(replace(extraction, parts=parcel.parts.pop(extraction.id)))
             try:
                 self._commit()

@@ -44,6 +44,8 @@ def check_results(library: Library, queries: Sequence[Query], most: int) -> None
     if sum(wanted) <= most:
         return
     size = len(library)
+    if not any(query.partial for query in queries):  # Counting shots takes every shard.
+        size += library.count(Where(kind=("video",), level=("shot",)))
     wanted = [min(k, max(size - query.offset, 0)) for k, query in zip(wanted, queries, strict=True)]
     if sum(wanted) <= most:
         return
