@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from vizir.search.logic import by
     from vizir.search.query import Example, Query
     from vizir.search.where import Where
+    from vizir.video.shots import Shot, shots
     from vizir.xml import from_xml, to_xml
 
 # Imported on first use, so that `vizir --help` does not wait for NumPy.
@@ -45,6 +46,7 @@ _HOMES = {
     "search.logic": ("by",),
     "search.query": ("Example", "Query"),
     "search.where": ("Where",),
+    "video.shots": ("Shot", "shots"),
     "xml": ("from_xml", "to_xml"),
 }
 
@@ -64,6 +66,7 @@ __all__ = [
     "PluginError",
     "Problem",
     "Query",
+    "Shot",
     "StoreError",
     "UnavailableError",
     "VizirError",
@@ -74,6 +77,7 @@ __all__ = [
     "from_xml",
     "open",
     "plugins",
+    "shots",
     "to_xml",
 ]
 

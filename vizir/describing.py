@@ -1,5 +1,6 @@
 """Describing and comparing pictures without a library."""
 
+import os
 from collections.abc import Sequence
 from math import prod
 from typing import Any, TypeAlias, cast
@@ -15,6 +16,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.measures.calibration import Calibration
 from vizir.measures.catalogue import bind_measure
 from vizir.media.picture import Frame, Picture
+from vizir.media.video_formats import is_video_file
 from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir.sources import Source, naming_errors
 
@@ -27,11 +29,13 @@ def describe(
     """Describe a file, an RGB or grey array, or a list of them or of frames, at full size.
 
     `mask` is a boolean array of the picture's shape. Pixels where it is false have no effect.
+    A video is described by a sample of its frames, at most 384 pixels long.
 
     >>> describe("photo.jpg", "color-structure", bins=64).values
     """
     is_plain = isinstance(descriptor, str) and not parameters
     plugin = find_descriptor(descriptor) if is_plain else DESCRIPTORS.create(descriptor, parameters)
+    source = _video_frames(source) or source
     if isinstance(source, list | tuple):
         return describe_shot(plugin, _frames(source, mask))
     return describe_picture(plugin, _picture(cast(Source | Picture, source), mask))
@@ -40,6 +44,7 @@ def describe(
 def describe_with_scheme(source: Source | Group, descriptors: Weights) -> list[Description]:
     """Several descriptions for the price of one decoding."""
     members = flatten(Scheme(weights_from(descriptors)), {})
+    source = _video_frames(source) or source
     if isinstance(source, list | tuple):
         frames = _frames(source, None)
         return [describe_shot(member.descriptor, frames) for member in members]
@@ -78,6 +83,16 @@ def _calibration(descriptor: Descriptor, among: Calibration | Sequence[Descripti
     ):
         return Calibration.of(descriptor, np.array([other.values for other in among]))
     raise InvalidArgumentError(f"among must be descriptions or a calibration of {descriptor.label}.")
+
+
+def _video_frames(source: object) -> list[Frame] | None:
+    if not (isinstance(source, str | os.PathLike) and is_video_file(os.fsdecode(source))):
+        return None
+    from vizir.video.reading import open_video
+    from vizir.video.sampling import sample_frames
+
+    with naming_errors(source), open_video(source) as video:
+        return sample_frames(video)
 
 
 def _frames(group: Group, mask: Array | None) -> list[Frame]:

@@ -1,27 +1,40 @@
-"""A search result as one HTML file that needs nothing else."""
+"""A search result, or the shots of a video, as one HTML file that needs nothing else."""
 
 import base64
 from contextlib import suppress
 from html import escape
 from importlib.resources import files
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from vizir import Example, Hit, Hits, InvalidArgumentError, Library, MediaError, Query, StoreError
 from vizir.files import replacing
 from vizir.media.still import open_still
-from vizir.media.thumbnail import thumbnail
+from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of, thumbnail
 from vizir.paths import shown
+
+if TYPE_CHECKING:
+    from vizir.video.reading import Video
+    from vizir.video.shots import Shot
 
 _COLOURS = 8  # As many as the style sheet has.
 
 
 def write_contact_sheet(file: Path, library: Library, query: Query, hits: Hits) -> None:
+    write_sheet(file, contact_sheet(library, query, hits))
+
+
+def check_sheet_name(file: Path) -> None:
     # `--html photo.jpg` is an easy slip, and must not cost the photo.
     if file.exists() and file.suffix.lower() not in (".html", ".htm"):
         raise InvalidArgumentError(f"{shown(file)} exists and is not an HTML file. Choose another name.")
+
+
+def write_sheet(file: Path, page: str) -> None:
+    check_sheet_name(file)
     try:
         with replacing(file) as stream:
-            stream.write(contact_sheet(library, query, hits).encode())
+            stream.write(page.encode())
     except OSError as error:
         raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
 
@@ -31,12 +44,7 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
     legend = "".join(f'<li><i class="c{n % _COLOURS}"></i>{_text(name)}</li>' for n, name in enumerate(names))
     longest = max((hit.distance for hit in hits), default=0) or 1
     cards = [_hit_card(library, hit, rank, longest) for rank, hit in enumerate(hits, query.offset + 1)]
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>VizIR search</title>
-<style>{files(__package__).joinpath("contact_sheet.css").read_text()}</style>
+    return f"""{_head("VizIR search")}
 <h1>{_title(query)}</h1>
 <section class="grid">{"".join(_example_card(library, example) for example in query.examples)}</section>
 <h2>{"Closest first" if hits else "No hits"}</h2>
@@ -45,6 +53,37 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
 <section class="grid">{"".join(cards)}</section>
 </html>
 """
+
+
+def shot_sheet(name: str, video: "Video", shots: "list[Shot]") -> str:
+    cards = []
+    for number, shot in enumerate(shots, 1):
+        middle = video.frame_at((shot.start_time + shot.end_time) / 2).picture(THUMBNAIL_SIZE)
+        cards.append(
+            f"<figure>{_image(jpeg_of(middle.rgb, 80))}<figcaption>"
+            f"<span><b>{number}</b> {time_code(shot.start_time)}</span>"
+            f'<span class="distance">{shot.transition}</span></figcaption></figure>'
+        )
+    return f"""{_head("VizIR shots")}
+<h1>{_text(name)}</h1>
+{"".join(f"<p>{_text(note)}</p>" for note in video.notes)}
+<section class="grid">{"".join(cards)}</section>
+</html>
+"""
+
+
+def time_code(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+def _head(title: str) -> str:
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{files(__package__).joinpath("contact_sheet.css").read_text()}</style>"""
 
 
 def _title(query: Query) -> str:

@@ -74,6 +74,6 @@ class VideoFrame:
             for plane in decoded.planes
         )
         # Averaging a few samples of each cell costs the same at any resolution.
-        luma = cv2.resize(luma, larger, interpolation=cv2.INTER_NEAREST)
-        luma = cv2.resize(luma, size, interpolation=cv2.INTER_AREA)
-        return np.stack([luma, *(cv2.resize(plane, size) for plane in chroma)])
+        samples = cv2.resize(luma, larger, interpolation=cv2.INTER_NEAREST)
+        cells = cv2.resize(samples, size, interpolation=cv2.INTER_AREA)
+        return np.stack([cells, *(cv2.resize(plane, size) for plane in chroma)])

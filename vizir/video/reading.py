@@ -7,8 +7,9 @@ import threading
 from collections.abc import Generator
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
+from itertools import chain
 from types import TracebackType
-from typing import IO, TYPE_CHECKING, Any, Self, cast
+from typing import IO, TYPE_CHECKING, Self, cast
 
 import numpy as np
 
@@ -107,11 +108,18 @@ class Video:
 
     def frame_at(self, time: float) -> VideoFrame:
         """The frame on show at `time`, or else the first or last. Its `index` is only an estimate."""
+        with closing(self.frames_from(time)) as frames:
+            return next(frames)
+
+    def frames_from(self, time: float) -> Generator[VideoFrame]:
+        """`frame_at(time)` and the frames after it."""
         import av
 
         if not math.isfinite(time):
             raise InvalidArgumentError(f"a time is a number of seconds, not {time!r}")
         start, margin = min(time, self.duration), 1.0
+        if self.format == "MPEG-PS":  # Its timestamps are sparse, and wrong for a while after a seek.
+            start -= 2
         while True:
             shown = None
             with self._container() as container, suppress(av.FFmpegError):
@@ -121,10 +129,14 @@ class Video:
                 with closing(self._timed(container, stream, sought=start > 0)) as frames:
                     for frame in frames:
                         if frame.time > time + _TIME_TOLERANCE and (shown or start > 0):
-                            break
+                            if shown is None:
+                                break
+                            yield from chain([shown, frame], frames)
+                            return
                         shown = frame
             if shown:
-                return shown
+                yield shown
+                return
             if start <= 0:
                 raise MediaError("no frame of the video can be decoded")
             # Without an index, or in a cut-off file, a seek can land after the last key frame before `time`.
@@ -144,7 +156,7 @@ class Video:
 
         try:
             return av.open(
-                cast(Any, _Cursor(self._file, self._lock)),
+                cast(IO[bytes], _Cursor(self._file, self._lock)),
                 "r",
                 container_options={"format_whitelist": ",".join(_FORMATS), "protocol_whitelist": "none"},
                 options={"max_pixels": str(MAX_FRAME_PIXELS)},

@@ -1,16 +1,26 @@
 """Dividing a stream of frames into shots."""
 
-import os
-from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.errors import InvalidArgumentError
+from vizir.paths import AnyPath
+from vizir.sources import naming_errors
+from vizir.video.boundaries import Boundary, Method, Transition
 from vizir.video.reading import VideoFrame, open_video
+from vizir.video.transition_models import TransitionModels
+from vizir.video.twin_comparison import TwinComparison
+
+METHODS: dict[str, Callable[[], Method]] = {"models": TransitionModels, "twin-comparison": TwinComparison}
 
 LOOK_AHEAD = 200
 """A shot is reported at most this many frames after its end."""
+
+_CONTEXT = 56  # Frames seen on either side of a boundary before it is settled.
+_LEEWAY = 8  # How far a gradual boundary may move when it is seen again with other context.
 
 
 @dataclass(frozen=True)
@@ -24,40 +34,69 @@ class Shot:
     end_frame: int
     start_time: float
     end_time: float
-    transition: str
+    transition: Transition
 
 
 class ShotDetector:
     """Takes the frames of one video in order, and gives each shot once it is sure of its end."""
 
-    def __init__(self) -> None:
-        self._start: tuple[int, float, str] | None = None
-        self._end = 0, 0.0
-        self._previous: Array | None = None
-        self._changes: deque[float] = deque([0.0], 2)
+    def __init__(self, method: str = "models") -> None:
+        if method not in METHODS:
+            raise InvalidArgumentError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
+        self._method = METHODS[method]()
+        self._samples: list[Array] = []
+        self._times: list[float] = []
 
     def push(self, frame: VideoFrame) -> list[Shot]:
-        miniature, shots = frame.miniature().astype(np.float32), []
-        if self._start is None or self._previous is None:
-            self._start = frame.index, frame.time, "start"
-        else:
-            change = float(np.abs(miniature - self._previous).mean())
-            if change > 5 + 2 * max(self._changes):
-                shots = [Shot(self._start[0], frame.index, self._start[1], frame.time, self._start[2])]
-                self._start = frame.index, frame.time, "cut"
-            self._changes.append(change)
-        self._previous, self._end = miniature, (frame.index + 1, frame.time + frame.duration)
+        if not self._samples:
+            self._offset = self._settled = frame.index
+            self._opening = Boundary(frame.index, "start", frame.index, frame.index)
+            self._opening_time = frame.time
+        self._samples.append(self._method.sample(frame))
+        self._times.append(frame.time)
+        self._end, self._end_time = self._offset + len(self._samples), frame.time + frame.duration
+        if self._end - self._settled < LOOK_AHEAD - _LEEWAY:
+            return []
+        shots = self._settle(self._end - _CONTEXT)
+        del self._samples[: -2 * _CONTEXT], self._times[: -2 * _CONTEXT]
+        self._offset = self._end - len(self._samples)
         return shots
 
     def flush(self) -> list[Shot]:
         """The remaining shots, after the last frame."""
-        start, self._start = self._start, None
-        return [Shot(start[0], self._end[0], start[1], self._end[1], start[2])] if start else []
+        if not self._samples:
+            return []
+        shots = [*self._settle(self._end), self._shot_until(self._end, self._end_time)]
+        self._samples, self._times = [], []
+        return shots
+
+    def split(self, frames: Iterable[VideoFrame]) -> Iterator[Shot]:
+        for frame in frames:
+            yield from self.push(frame)
+        yield from self.flush()
+
+    def _settle(self, until: int) -> list[Shot]:
+        shots, offset, earlier = [], self._offset, self._opening
+        for frame, transition, first, last in self._method.boundaries(
+            np.array(self._samples), np.array(self._times)
+        ):
+            boundary = Boundary(frame + offset, transition, first + offset, last + offset)
+            is_due = max(self._settled - _LEEWAY, self._opening.frame) < boundary.frame < until
+            if is_due and not boundary.overlaps(earlier):
+                shots.append(self._shot_until(boundary.frame, self._times[frame]))
+                self._opening, self._opening_time = boundary, self._times[frame]
+        self._settled = until
+        return shots
+
+    def _shot_until(self, frame: int, time: float) -> Shot:
+        return Shot(self._opening.frame, frame, self._opening_time, time, self._opening.transition)
 
 
-def shots(video: str | os.PathLike[str]) -> list[Shot]:
-    detector = ShotDetector()
-    with open_video(video) as opened:
-        return [
-            shot for frame in opened.frames(rough=True) for shot in detector.push(frame)
-        ] + detector.flush()
+def shots(video: AnyPath, method: str = "models") -> list[Shot]:
+    """The shots of a video file. They cover it without gaps, so there is at least one.
+
+    `method` is "models", or "twin-comparison" for that of the paper.
+    """
+    detector = ShotDetector(method)
+    with naming_errors(video), open_video(video) as opened:
+        return list(detector.split(opened.frames(rough=True)))

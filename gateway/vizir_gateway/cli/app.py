@@ -17,6 +17,7 @@ from vizir_gateway.cli import (
     plugin_kit,
     searching,
     serving,
+    shots,
 )
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
@@ -35,6 +36,7 @@ for command in (
     jobs.jobs,
     managing.status,
     describing.describe,
+    shots.shots,
     evaluating.evaluate,
     managing.tag,
     managing.scheme,
