@@ -1,13 +1,16 @@
 // The HTTP API. A failure is an Error with the server's message.
 
-async function request(path, options) {
-  const response = await fetch(`/api/${path}`, options).catch((error) => {
+async function answer(url, options) {
+  const response = await fetch(url, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server does not answer. Is “vizir serve” still running?");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const body = await response.json().catch(() => null);
   throw new Error(body?.error?.message ?? `The server answered ${response.status}.`);
 }
+
+const request = async (path, options) => (await answer(`/api/${path}`, options)).json();
+export const getBlob = async (url) => (await answer(url)).blob();
 
 // encodeURIComponent refuses the lone surrogates that stand for odd bytes in a path.
 const encoded = (value) =>

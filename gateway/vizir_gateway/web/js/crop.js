@@ -5,11 +5,13 @@ import { element } from "./dom.js";
 import { toast } from "./messages.js";
 import { hasPixels } from "./picture.js";
 import { searchWith } from "./query.js";
+import { isMoving } from "./video.js";
 
 const SIDES = ["Left", "Top", "Right", "Bottom"];
 
 export function cropItem(item, example = { item: item.id }, done = (cropped) => searchWith([cropped])) {
-  if (hasPixels(item) && !item.missing) openCrop({ ...example, size: [item.width, item.height] }, done);
+  if (isMoving(item)) toast("To search with a part of a video, search with a frame and then crop that.");
+  else if (hasPixels(item) && !item.missing) openCrop({ ...example, size: [item.width, item.height] }, done);
   else toast("This item has no file to crop.");
 }
 

@@ -5,12 +5,16 @@ import { facts, openDialog } from "./dialog.js";
 import { element, fill } from "./dom.js";
 import { icon, removableChip } from "./icons.js";
 import { refreshStatus } from "./library.js";
+import { browseVideo } from "./maps.js";
 import { markButtons } from "./marks.js";
 import { report } from "./messages.js";
 import { hasPixels, pictureOf } from "./picture.js";
+import { Player } from "./player.js";
 import { searchWith } from "./query.js";
 import { reasonTable } from "./reasons.js";
-import { baseName, fileSize, shown } from "./text.js";
+import { screen } from "./screen.js";
+import { baseName, fileSize, shown, timeCode } from "./text.js";
+import { isMoving, isWholeVideo, momentOf, span } from "./video.js";
 
 function labelEditor(item, kind) {
   const field = `${kind}s`;
@@ -44,6 +48,7 @@ function factsOf(item) {
   const paths = item.paths?.length ? item.paths : [item.path];
   return facts([
     [paths.length > 1 ? "Files" : "File", element("ul", {}, paths.map((path) => element("li", {}, shown(path))))],
+    isWholeVideo(item) ? ["Length", timeCode(item.end)] : ["Shot", isMoving(item) && span(item)],
     ["Pixels", item.width && `${item.width} × ${item.height}`],
     ["Size", item.size && `${fileSize(item.size)}, ${shown(item.format)}`],
     ["Date", item.date?.slice(0, 16).replace("T", " ")],
@@ -55,12 +60,15 @@ function factsOf(item) {
 export function openDetail(item) {
   const name = baseName(item.path);
   const hasFile = hasPixels(item) && !item.missing;
-  openDialog(name, element("div", { class: "detail" },
-    element("div", { class: "large-picture" }, pictureOf(item, item.missing ? "thumbnail" : "preview", name)),
+  const player = hasFile && isMoving(item) && new Player(item.video, momentOf(item));
+  const dialog = openDialog(name, element("div", { class: "detail" },
+    player ? screen(item, player) : element("div", { class: "large-picture" }, pictureOf(item, item.missing ? "thumbnail" : "preview", name)),
     element("div", { class: "stack" },
-      element("div", { class: "row" },
+      element("div", { class: player ? "stack actions" : "row" },
         element("button", { class: "primary", autofocus: "", click: () => searchWith([{ item: item.id }]) }, icon("search"), "Find similar"),
-        hasFile && element("button", { click: () => cropItem(item) }, icon("crop"), "Crop")),
+        player
+          ? [player.searchButton(), element("button", { click: () => browseVideo(item.video) }, icon("map"), "Browse this video as a map")]
+          : hasFile && element("button", { click: () => cropItem(item) }, icon("crop"), "Crop")),
       markButtons(item.id),
       "distance" in item && [element("h3", {}, `Distance ${item.distance.toFixed(3)}`), reasonTable(item)],
       element("h3", {}, "Facts"),
@@ -68,4 +76,7 @@ export function openDetail(item) {
       hasFile && element("a", { href: itemUrl(item.id, "file"), download: name }, "Download the original"),
       labelEditor(item, "tag"),
       labelEditor(item, "collection"))), "large");
+  if (!player) return;
+  dialog.addEventListener("close", () => player.close());
+  player.play();
 }

@@ -3,8 +3,11 @@
 export const byId = (id) => document.getElementById(id);
 
 /** An attribute that is a function is a listener. Null attributes, and false or null children, are left out. */
-export function element(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
+export const element = (tag, attributes = {}, ...children) => built(document.createElement(tag), attributes, children);
+export const svgElement = (tag, attributes = {}, ...children) =>
+  built(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function built(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (name === "style") Object.assign(node.style, value);

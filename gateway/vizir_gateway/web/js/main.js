@@ -5,6 +5,7 @@ import { openFolders } from "./folders.js";
 import { icon } from "./icons.js";
 import { jobEvents, watchRunningJobs } from "./jobs.js";
 import { refreshStatus } from "./library.js";
+import { browseItems } from "./maps.js";
 import { report, toast } from "./messages.js";
 import { toggleOptions } from "./options.js";
 import { togglePlaces } from "./places.js";
@@ -29,10 +30,20 @@ function showView(view) {
   setExamples(marked);
 }
 
+function toggleFold() {
+  const { fold, ...options } = query.options;
+  const marked = examples;
+  go({ options: fold ? options : { ...options, fold: "video" } });
+  setExamples(marked);
+}
+
 const CLICKS = {
   "add-folder": openFolders,
   back: () => history.back(),
   choose: () => byId("file").click(),
+  fold: toggleFold,
+  "items-grid": () => go({ map: null }),
+  "items-map": browseItems,
   link: copyLink,
   menu: togglePlaces,
   "open-help": openHelp,

@@ -64,6 +64,7 @@ function apply(event) {
       descriptors,
       measures: Object.keys(measures).length && measures,
       model: fields.model.value,
+      fold: query.options.fold,
       rerank: fields.rerank.checked,
       condition: fields.condition.value.trim(),
     }),

@@ -2,7 +2,7 @@
 // Marks that no search has used yet are kept in the history entry.
 
 export const ROLES = { like: "Positive", unlike: "Negative", neutral: "Neutral" };
-const EMPTY = { examples: [], where: {}, options: {}, view: "grid" };
+const EMPTY = { examples: [], where: {}, options: {}, view: "grid", map: null };
 const events = new EventTarget();
 
 export let query = EMPTY;
@@ -19,6 +19,9 @@ const isRecord = (value) => value?.constructor === Object;
 const isExample = (given) =>
   isRecord(given) && typeof (given.item ?? given.upload) === "string" && Object.hasOwn(ROLES, given.role) &&
   [given.crop, given.size].every((numbers) => numbers === undefined || Array.isArray(numbers));
+const isPlace = (given) =>
+  isRecord(given) && typeof given.path === "string" &&
+  (given.video === undefined ? given.tree === "content" : typeof given.video === "string" && ["time", "content"].includes(given.tree));
 
 export function linkTo(parts) {
   const set = Object.entries(parts).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(EMPTY[name]));
@@ -28,7 +31,7 @@ export function linkTo(parts) {
 function fromLink() {
   try {
     const read = { ...EMPTY, ...JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") };
-    if (read.examples.every(isExample) && isRecord(read.where) && isRecord(read.options)) return read;
+    if (read.examples.every(isExample) && isRecord(read.where) && isRecord(read.options) && (read.map === null || isPlace(read.map))) return read;
   } catch {
     // Reported below, like a link of the wrong shape.
   }
@@ -47,7 +50,7 @@ export function restore() {
 }
 
 export function go(changes) {
-  const link = linkTo({ ...query, ...changes });
+  const link = linkTo({ ...query, ...changes, ...(changes.examples?.length && { map: null }) });
   if (link === linkTo(query)) history.replaceState({ step }, "");
   else history.pushState(null, "", link);
   restore();

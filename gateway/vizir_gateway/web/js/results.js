@@ -6,11 +6,13 @@ import { openFolders } from "./folders.js";
 import { Grid } from "./grid.js";
 import { removableChip } from "./icons.js";
 import { refreshStatus } from "./library.js";
+import { closeMap, loadMap } from "./maps.js";
 import { notice, report, showError } from "./messages.js";
 import { canStepBack, go, linkTo, on, query } from "./query.js";
 import { Hits, Items } from "./sources.js";
 import { baseName, counted, shown, spoken } from "./text.js";
 import { pressed, tile } from "./tile.js";
+import { isMoving } from "./video.js";
 
 export const grid = new Grid(byId("grid"), { tile, pressed });
 const main = document.querySelector("main");
@@ -29,11 +31,21 @@ function chips(part, describe) {
     }));
 }
 
+function drawTitle(title) {
+  document.title = `${title} · VizIR`;
+  byId("title").textContent = title;
+}
+
 function drawHeading() {
   const { collection, tag, folder } = query.where;
   const title = isSearch() ? "Similar pictures" : baseName(String(folder ?? "")) || shown(collection ?? tag ?? "All pictures");
-  document.title = `${title} · VizIR`;
-  byId("title").textContent = title;
+  const { video, tree } = query.map ?? {};
+  if (!video) drawTitle(title);
+  byId("map-tools").hidden = isSearch();
+  byId("trees").hidden = !video;
+  byId("item-views").hidden = Boolean(video);
+  const chosen = { "tree-time": tree === "time", "tree-content": tree === "content", "items-grid": !tree, "items-map": Boolean(tree), fold: Boolean(query.options.fold) };
+  for (const [id, isChosen] of Object.entries(chosen)) byId(id).setAttribute("aria-pressed", isChosen);
   byId("back").hidden = !canStepBack();
   byId("search-tools").hidden = !isSearch();
   for (const view of ["grid", "panel"]) byId(`view-${view}`).setAttribute("aria-pressed", query.view === view);
@@ -45,6 +57,7 @@ function drawHeading() {
 function drawSummary() {
   byId("count").textContent = counted(source.total, isSearch() ? "hit" : "picture");
   byId("hint").hidden = isSearch() || !source.total;
+  byId("fold").hidden = !query.options.fold && !source.hits?.some(isMoving);
   byId("more").hidden = !source.hasMore;
   showText(byId("notes"), (source.notes ?? []).map(shown).join("\n"));
   if (!byId("floor").hidden) showFloor(source.hits);
@@ -62,6 +75,8 @@ function drawEmpty() {
 
 function draw(link) {
   const onFloor = isSearch() && query.view === "panel";
+  closeMap();
+  byId("maps").hidden = true;
   byId("floor").hidden = !onFloor;
   byId("grid").hidden = onFloor;
   byId("notice").hidden = true;
@@ -71,12 +86,31 @@ function draw(link) {
   if (!source.total && !onFloor) drawEmpty();
 }
 
+async function runMap() {
+  const asked = query;
+  source = null;
+  drawn = {};
+  let failure;
+  const loaded = await loadMap().catch((error) => void (failure = error));
+  if (asked !== query) return;
+  main.setAttribute("aria-busy", false);
+  for (const id of ["grid", "floor", "hint", "notes", "notice"]) byId(id).hidden = true;
+  byId("count").textContent = loaded?.summary ?? "";
+  byId("maps").hidden = !loaded || loaded.isEmpty;
+  if (loaded?.title) drawTitle(loaded.title);
+  if (byId("maps").hidden) closeMap();
+  if (failure) notice("warning", "This map cannot be shown", failure, query.map.path ? ["Go to the top layer", () => go({ map: { ...query.map, path: "", cell: undefined } })] : ["Try again", retry]);
+  else if (loaded.isEmpty) drawEmpty();
+  else loaded.show();
+}
+
 export async function run() {
   if (drawn.source instanceof Items) positions.set(drawn.link, grid.position);
   const link = linkTo({ ...query, view: "grid" });
   source?.close();
-  const mine = (source = isSearch() ? new Hits(query) : new Items(query));
   main.setAttribute("aria-busy", true);
+  if (query.map) return runMap();
+  const mine = (source = isSearch() ? new Hits(query) : new Items(query));
   let failure;
   await mine.load().catch((error) => (failure = error));
   if (mine !== source) return;
@@ -101,7 +135,9 @@ function retry() {
 
 /** After the library has changed. Hits stay, since the user may be marking them. */
 export function refreshItems() {
-  if (!isSearch()) run();
+  if (isSearch() || query.map?.video) return;
+  closeMap();
+  run();
 }
 
 on("query", () => {

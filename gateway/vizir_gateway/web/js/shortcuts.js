@@ -1,8 +1,10 @@
 // Keys that work anywhere on the page, and the list of all keys.
 import { facts, openDialog } from "./dialog.js";
 import { byId, element, hasModifier, isTyping } from "./dom.js";
+import { focusMap } from "./maps.js";
 import { toggleOptions } from "./options.js";
 import { togglePlaces } from "./places.js";
+import { query } from "./query.js";
 import { grid } from "./results.js";
 
 const BUTTONS = { "/": "choose", s: "open-sketch", e: "open-options", r: "refine", b: "back", a: "add-folder", "?": "open-help" };
@@ -13,6 +15,8 @@ const HELP = [
   ["Space", "Show its details"],
   ["C", "Crop it"],
   ["P N O", "Mark it positive, negative or neutral"],
+  ["Enter Space", "On a map: open a cell, or play it"],
+  ["U T", "On a map: go up a layer, or to the other tree"],
   ["R", "Refine with the marks"],
   ["B", "Step back"],
   ["/", "Choose a picture to search with"],
@@ -35,7 +39,8 @@ addEventListener("keydown", (event) => {
   }
   if (isTyping(event)) return;
   const button = key in BUTTONS && byId(BUTTONS[key]);
-  if (key === "g") grid.focus();
+  if (key === "g" && query.map) focusMap();
+  else if (key === "g") grid.focus();
   else if (button && !button.hidden) button.click();
   else return;
   event.preventDefault();

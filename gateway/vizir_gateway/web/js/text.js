@@ -17,3 +17,11 @@ export function fileSize(bytes) {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
   return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["bytes", "kB", "MB", "GB"][power]}`;
 }
+
+/** Like 4:07, 1:04:07 or, with tenths, 4:07.3. */
+export function timeCode(seconds, withTenths = false) {
+  const tenths = Math.floor(seconds * 10 + 1e-6);
+  const [hours, minutes, whole] = [tenths / 36000, (tenths / 600) % 60, (tenths / 10) % 60].map(Math.floor);
+  const padded = (number) => String(number).padStart(2, "0");
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole)}${withTenths ? `.${tenths % 10}` : ""}`;
+}

@@ -2,12 +2,13 @@
 import { cropItem } from "./crop.js";
 import { openDetail } from "./detail.js";
 import { element } from "./dom.js";
-import { iconButton } from "./icons.js";
+import { icon, iconButton } from "./icons.js";
 import { MARK_KEYS, markButtons } from "./marks.js";
 import { pictureOf } from "./picture.js";
 import { roleOf, searchWith, toggleMark } from "./query.js";
 import { reason } from "./reasons.js";
 import { baseName, shown } from "./text.js";
+import { isMoving, nameOf, timeLabel } from "./video.js";
 
 const searchLike = (item) => searchWith([{ item: item.id }]);
 
@@ -18,10 +19,11 @@ export function tile(item) {
   return element("div", {
     class: "tile",
     "data-role": isHit ? roleOf(item.id) : null,
-    "data-label": isHit ? `${name}, distance ${distance}. ${why}` : name,
+    "data-label": isHit ? `${nameOf(item)}, distance ${distance}. ${why}` : nameOf(item),
   },
     element("button", { class: "picture", tabindex: -1, "aria-label": `Find pictures like ${name}`, click: () => searchLike(item) },
-      pictureOf(item, "thumbnail")),
+      pictureOf(item, "thumbnail"),
+      isMoving(item) && element("span", { class: "time" }, icon("play"), timeLabel(item))),
     element("div", { class: "caption" },
       element("span", { class: "name clip", title: shown(item.path) }, name),
       isHit && [
@@ -29,7 +31,7 @@ export function tile(item) {
         element("span", { class: "why", title: why }, why),
       ]),
     isHit && markButtons(item.id, { compact: true }),
-    iconButton("info", "Details", () => openDetail(item), { class: "details", tabindex: -1 }));
+    iconButton(isMoving(item) ? "play" : "info", isMoving(item) ? "Play" : "Details", () => openDetail(item), { class: "details", tabindex: -1 }));
 }
 
 /** Returns whether the key means something. */

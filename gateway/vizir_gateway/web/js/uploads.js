@@ -22,7 +22,7 @@ async function searchWithParts(parts) {
   }
 }
 
-function searchWithFiles(files) {
+export function searchWithFiles(files) {
   if (files.length) searchWithParts([...files].map((blob) => ({ blob })));
 }
 

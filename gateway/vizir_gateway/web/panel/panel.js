@@ -1,4 +1,5 @@
 // <vizir-panel>: the 2.5D panel of Eidenberger, "Visual Information Retrieval", 2004.
+import { timeCode } from "../js/text.js";
 import { ARROWS, announce, attach, button, element, group, iconButton, press } from "../toolkit/controls.js";
 import { Camera } from "./camera.js";
 import { ConditionEditor } from "./editor.js";
@@ -203,7 +204,7 @@ class Panel extends HTMLElement {
 
   #describe(hit) {
     const distances = this.#axes.map((name) => `${name} ${hit.coordinates[name].toFixed(3)}`);
-    return [(hit.path ?? hit.id).split(/[\\/]/).at(-1), ...distances].join(" · ");
+    return [(hit.path ?? hit.id).split(/[\\/]/).at(-1), ...(hit.video ? [timeCode(hit.time ?? 0, true)] : []), ...distances].join(" · ");
   }
 
   #pick() {

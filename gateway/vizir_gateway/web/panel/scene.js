@@ -1,4 +1,5 @@
 // Paints the floor, the rectangles and the thumbnails.
+import { timeCode } from "../js/text.js";
 import { clamp } from "../toolkit/controls.js";
 
 const ROLE_COLORS = { like: "positive", unlike: "negative", neutral: "muted" };
@@ -13,7 +14,7 @@ export function arrange(camera, hits, axes, thumbnails) {
   const side = clamp(Math.sqrt((camera.size[0] * camera.size[1]) / visible.length) * 0.9, 26, Math.min(76, camera.size[0] / 5));
   return visible.map(({ hit, point }) => {
     const [x, y, scale] = camera.project(point);
-    const bitmap = thumbnails.get(hit.id);
+    const bitmap = thumbnails.get(hit);
     const shape = bitmap ? [bitmap.width, bitmap.height] : [4, 3];
     const [width, height] = shape.map((length) => Math.max(8, (length / Math.max(...shape)) * side * scale));
     // Seen from above a thumbnail is centred on its point. It rises to stand on it as the floor tilts.
@@ -100,7 +101,20 @@ function paintRectangle(context, camera, colors, { sides, excludes }, filled) {
   context.restore();
 }
 
-function paintSprite(context, colors, { bitmap, x, y, left, top, width, height }, role, highlight) {
+function paintTime(context, text, left, bottom, room) {
+  context.save();
+  context.font = context.font.replace("12px", "10px");
+  const width = context.measureText(text).width + 6;
+  if (width <= room) {
+    context.fillStyle = "rgb(20 20 28 / 0.78)";
+    context.fillRect(left, bottom - 13, width, 13);
+    context.fillStyle = "#fff";
+    context.fillText(text, left + width / 2, bottom - 6);
+  }
+  context.restore();
+}
+
+function paintSprite(context, colors, { hit, bitmap, x, y, left, top, width, height }, role, highlight) {
   const color = colors[ROLE_COLORS[role]] ?? highlight;
   const border = role ? 3 : color ? 2 : 1;
   context.fillStyle = color || colors.muted;
@@ -110,6 +124,7 @@ function paintSprite(context, colors, { bitmap, x, y, left, top, width, height }
   context.fillStyle = colors.line;
   if (bitmap) context.drawImage(bitmap, left, top, width, height);
   else context.fillRect(left, top, width, height);
+  if (hit.video) paintTime(context, timeCode(hit.time ?? 0), left, top + height, width);
   if (!role) return;
   context.fillStyle = color;
   context.fillRect(left, top, 13, 13);

@@ -1,4 +1,6 @@
 // Thumbnails are shrunk once, so that a frame only copies small bitmaps.
+import { itemUrl } from "../js/api.js";
+import { loadInTurn } from "../js/decoding.js";
 
 const LONGER_SIDE = 160;
 
@@ -9,14 +11,17 @@ export class Thumbnails {
     this.onload = onload;
   }
 
-  /** Null until it has loaded, and for an item that has no picture. */
-  get(id) {
+  /** Null until it has loaded, and for an item that has no picture. A shot's gives way to its Micon. */
+  get({ id, video, missing }) {
     if (!this.#bitmaps.has(id)) {
       this.#bitmaps.set(id, null);
       const image = new Image();
       image.fetchPriority = "low";
-      image.onload = () => this.#keep(id, image);
-      image.src = `/api/items/${encodeURIComponent(id)}/thumbnail`;
+      image.onload = async () => {
+        await this.#keep(id, image);
+        if (video && !missing) loadInTurn(itemUrl(id, "micon"), () => this.#bitmaps.has(id), (micon) => this.#keep(id, micon), false);
+      };
+      image.src = itemUrl(id, "thumbnail");
     }
     return this.#bitmaps.get(id);
   }
