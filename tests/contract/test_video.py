@@ -110,7 +110,7 @@ def test_the_records_of_a_video_stay_together(pair, folder, tmp_path):
 
 def test_results_larger_than_a_message_arrive_whole(fresh_pair, tmp_path):
     random = np.random.default_rng(0)
-    tints = random.integers(0, 2, (140, 3)) * 40 + 50 + np.arange(140)[:, None] % 2 * 90
+    tints = random.integers(0, 2, (190, 3)) * 40 + 50 + np.arange(190)[:, None] % 2 * 90
     frames = [(tint + random.integers(-50, 50, (256, 256, 3))).astype(np.uint8) for tint in tints]
     film = write_clip(
         tmp_path / "noise.avi", [rgb for rgb in frames for _ in range(5)], codec="mjpeg", prepare=_finely
@@ -119,7 +119,7 @@ def test_results_larger_than_a_message_arrive_whole(fresh_pair, tmp_path):
         assert pair.door.index(film, "color-layout").added == 1
         shots = pair.door.shots(film)
         assert sum(len(pair.door.thumbnail(each)) for each in shots) > 2**22
-        assert sum(each.frames for each in shots) == 700
+        assert sum(each.frames for each in shots) == 950
 
 
 def _finely(_, stream):

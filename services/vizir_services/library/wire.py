@@ -63,7 +63,11 @@ def write_item(item: Item, message: pb.Item) -> pb.Item:
     if item.time is not None:
         message.time = item.time
     if item.video is not None:
-        message.video, message.start, message.end = item.video, item.start or 0, item.end or 0
+        message.video = item.video
+    if item.start is not None:
+        message.start = item.start
+    if item.end is not None:
+        message.end = item.end
     if item.date is not None:
         message.date = item.date.isoformat()
     if item.missing or item.damaged:

@@ -124,7 +124,8 @@ def test_every_frame_keeps_the_watchdog_alive_and_samples_are_bounded(tmp_path, 
 
 def test_shots_are_found_by_their_motion(library, tmp_path):
     frames = shot(1, 150, pan=1) + shot(2, 30, pan=0) + shot(3, 30, pan=-1)
-    assert library.index(film := write_clip(tmp_path / "a.mp4", frames), "camera-motion").added == 1
+    film = write_clip(tmp_path / "a.mp4", frames)
+    assert library.index(film, "camera-motion").added == 1
     for pan, expected in zip((1, 0, -1), library.shots(film), strict=True):
         clip = write_clip(tmp_path / "clip.mp4", shot(8, 30, pan=pan))
         assert library.search(clip, descriptors="camera-motion")[0].id == expected.id
