@@ -85,6 +85,8 @@ class Video:
             self.duration: float = (container.duration or 0) / 1e6
             if self.format == "Matroska":  # Its stated duration is really the time of its end.
                 self.duration -= max(self._origin, 0)
+            if container.duration is None:  # As in a live recording.
+                self.duration = _last_timestamp(container, stream) - self._origin + self._period
             self.duration = max(self.duration, self._period)
             if first.color_trc in _HDR_TRANSFERS:
                 self.notes += ("the video is HDR, so its colours are approximate",)
@@ -254,6 +256,16 @@ def _main_stream(container: "InputContainer") -> "av.VideoStream":
     if stream.width * stream.height > MAX_FRAME_PIXELS:
         raise SkippedMediaError(f"its frames have more than {MAX_FRAME_PIXELS:,} pixels")
     return stream
+
+
+def _last_timestamp(container: "InputContainer", stream: "av.VideoStream") -> float:
+    import av
+
+    last = 0
+    with suppress(av.FFmpegError, OSError, IndexError):
+        for packet in container.demux(stream):
+            last = max(last, packet.pts or 0)
+    return float(last * (stream.time_base or 0))
 
 
 def _display(stream: "av.VideoStream", frame: "av.VideoFrame") -> Display:

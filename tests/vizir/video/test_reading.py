@@ -72,6 +72,12 @@ def test_rotation(tmp_path, turns, mirrored):
         assert gap(video.frame_at(0).picture(), upright) < 8
 
 
+def test_a_live_recording_states_no_duration(tmp_path):
+    with open_video(write_cuts(tmp_path / "a.mkv", options={"live": "1"})) as video:
+        assert video.duration == pytest.approx(3)
+        assert video.frame_at(2).time == 2
+
+
 def test_pixels_are_made_square(tmp_path):
     def widen(_, stream):
         stream.codec_context.sample_aspect_ratio = Fraction(3, 2)

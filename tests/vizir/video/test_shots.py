@@ -10,6 +10,7 @@ import vizir
 from tests.support.clips import joined, shot, write_clip, write_cuts
 from vizir.video.reading import open_video
 from vizir.video.shots import LOOK_AHEAD, ShotDetector
+from vizir.video.twin_comparison import TwinComparison
 
 
 def starts(folder, frames, **options):
@@ -79,13 +80,19 @@ def test_shots_come_within_the_look_ahead(tmp_path):
 
 
 def test_twin_comparison(tmp_path):
-    striped = shot(4, 40, pan=0)
+    striped = shot(4, 25, pan=0)
     for rgb in striped:
         rgb[:, np.arange(160) % 7 < 3] //= 3
-    frames = joined(joined(shot(1), striped), shot(3), "dissolve", 8)
-    cut, gradual = starts(tmp_path, frames, method="twin-comparison")
-    assert cut == (25, "cut")
-    assert 57 <= gradual[0] < 65 and gradual[1] == "dissolve"
+    assert starts(tmp_path, joined(shot(1), striped), method="twin-comparison") == [(25, "cut")]
+
+    # Steps too small for a cut add up to a boundary, unless they lead back to where they began.
+    method = TwinComparison()
+    with open_video(tmp_path / "a.mp4") as video:
+        old, new = (method.sample(video.frame_at(time)) for time in (0, 1.5))
+    steps = list(np.linspace(old, new, 7).round())
+    there, back = [old] * 10 + steps + [new] * 10, [old] * 10 + steps + steps[::-1] + [old] * 10
+    assert method.boundaries(np.array(there), None) == [(13, "dissolve", 10, 16)]
+    assert method.boundaries(np.array(back), None) == []
 
 
 def test_twin_comparison_needs_all_three_descriptors_to_agree(tmp_path):
