@@ -27,7 +27,7 @@ _JUMP = 2.0  # Times the change from the frame before.
 _DARK = 48  # A miniature with less luma is checked for being black.
 _SAMPLE = 64  # Frames of a shot that a descriptor of motion is given, at most.
 _RUN = 4  # They come in runs of neighbours, between which motion can be followed.
-_RECENT = 48  # Frames that are all kept, since the end of a shot is known only some frames after it.
+_RECENT = 200  # Frames that are all kept, since the detector may report a shot that long after its end.
 _PREVIEWS = 64
 _QUALITY = 80
 
