@@ -1,5 +1,6 @@
 """Thumbnails, previews, originals and uploads. An id is a hash of the content, so none of them goes stale."""
 
+import io
 import os
 import threading
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 
 from vizir.errors import InvalidArgumentError, NotFoundError
+from vizir.media.video_formats import is_video
 from vizir.paths import shown
 from vizir.store.records import ItemId
 from vizir_gateway.http.endpoints import Endpoints
@@ -19,7 +21,9 @@ from vizir_gateway.http.ranges import requested_range
 from vizir_gateway.http.replies import Streamed, error_reply
 
 if TYPE_CHECKING:
+    from vizir.media.picture import Picture
     from vizir.media.still import Still
+    from vizir.video.reading import Video
 
 api = Endpoints()
 
@@ -81,7 +85,8 @@ def preview(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
     if item.kind != "image":
         raise NotFoundError(f"{id} is not a picture, so it has no preview.")
     with _DECODING:
-        return _preview(id, _still(b"".join(gateway.library.read_original(item)), item.path))
+        still = _still(b"".join(gateway.library.read_original(item)), item.path)
+        return _preview(id, still.at(PREVIEW_SIZE))
 
 
 @api("GET", "/items/{id}/file", "*/*")
@@ -112,19 +117,33 @@ def original(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
 
 @api("POST", "/uploads")
 def upload(gateway: Gateway, body: bytes, headers: Headers) -> Upload:
-    """Keep a picture for a while, to use as an example. It does not join the library."""
+    """Keep a picture or a clip for a while, to use as an example. It does not join the library."""
     if headers.get("content-type", "").lower().startswith("multipart/"):
         raise InvalidArgumentError("Send the picture itself, not a form: curl --data-binary @FILE.")
+    if is_video("", body):
+        with _clip(body) as clip:
+            return Upload(gateway.uploads.add(body), clip.width, clip.height)
     still = _still(body)
     return Upload(gateway.uploads.add(body), still.width, still.height)
 
 
 @api("GET", "/uploads/{id}/preview", "image/jpeg")
 def upload_preview(gateway: Gateway, id: ItemId) -> Response:
-    """Like an item's preview."""
+    """Like an item's preview. A clip shows its middle frame."""
     content = gateway.uploads.get(id)
     with _DECODING:
-        return _preview(id, _still(content))
+        if is_video("", content):
+            with _clip(content) as clip:
+                return _preview(id, clip.frame_at(clip.duration / 2).picture(PREVIEW_SIZE))
+        return _preview(id, _still(content).at(PREVIEW_SIZE))
+
+
+def _clip(content: bytes) -> "Video":
+    from vizir.sources import naming_errors
+    from vizir.video.reading import open_video
+
+    with naming_errors("The upload"):
+        return open_video(io.BytesIO(content))
 
 
 def _still(content: bytes, name: str = "") -> "Still":
@@ -135,10 +154,10 @@ def _still(content: bytes, name: str = "") -> "Still":
         return open_still(content, name=name)
 
 
-def _preview(id: str, still: "Still") -> Response:
+def _preview(id: str, picture: "Picture") -> Response:
     from vizir.media.thumbnail import jpeg_of
 
-    return Response(jpeg_of(still.at(PREVIEW_SIZE).rgb, 90), 200, _lasting(id), "image/jpeg")
+    return Response(jpeg_of(picture.rgb, 90), 200, _lasting(id), "image/jpeg")
 
 
 def _lasting(id: str) -> dict[str, str]:

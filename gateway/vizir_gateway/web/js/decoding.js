@@ -7,7 +7,8 @@ const others = [];
 let loading = 0;
 
 function next() {
-  while (loading < AT_ONCE && urgent.length + others.length) {
+  // What can wait takes only one place, since a Micon may hold it for seconds.
+  while (urgent.length ? loading < AT_ONCE : others.length && !loading) {
     const { url, isWanted, show } = urgent.shift() ?? others.shift();
     if (!isWanted()) continue;
     loading++;
