@@ -223,7 +223,7 @@ def test_expert_options(home, site):
     home.reload()
     button(home, "Options").click()
     expect(form.get_by_label("Weight of Color layout")).to_have_value("2")
-    expect(form.get_by_label("Measure of Edge histogram")).to_have_value("euclidean")
+    expect(form.get_by_label("Measure of Brightness histogram")).to_have_value("euclidean")
 
     home.expected_errors.append("status of 400")
     form.get_by_label("Condition").fill("color-layout <= 20")
