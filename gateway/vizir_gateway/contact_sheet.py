@@ -4,6 +4,7 @@ import base64
 from contextlib import suppress
 from html import escape
 from importlib.resources import files
+from io import BytesIO
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,9 @@ from vizir.files import replacing
 from vizir.media.still import open_still
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of, thumbnail
 from vizir.paths import shown
+from vizir.video.reading import Video, open_video
 
 if TYPE_CHECKING:
-    from vizir.video.reading import Video
     from vizir.video.shots import Shot
 
 _COLOURS = 8  # As many as the style sheet has.
@@ -55,12 +56,12 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
 """
 
 
-def shot_sheet(name: str, video: "Video", shots: "list[Shot]") -> str:
+def shot_sheet(name: str, video: Video, shots: "list[Shot]") -> str:
     cards = []
     for number, shot in enumerate(shots, 1):
-        middle = video.frame_at((shot.start_time + shot.end_time) / 2).picture(THUMBNAIL_SIZE)
+        middle = _frame_preview(video, (shot.start_time + shot.end_time) / 2)
         cards.append(
-            f"<figure>{_image(jpeg_of(middle.rgb, 80))}<figcaption>"
+            f"<figure>{_image(middle)}<figcaption>"
             f"<span><b>{number}</b> {time_code(shot.start_time)}</span>"
             f'<span class="distance">{shot.transition}</span></figcaption></figure>'
         )
@@ -98,9 +99,12 @@ def _title(query: Query) -> str:
 def _example_card(library: Library, example: Example) -> str:
     preview = library.thumbnail(example.item) if example.item else None
     if example.content:
-        with suppress(MediaError):
+        try:
             still = open_still(example.content, name=example.name)
             preview = thumbnail(open_still(still.at(384, example.crop).rgb))
+        except MediaError:
+            with suppress(MediaError), open_video(BytesIO(example.content)) as clip:
+                preview = _frame_preview(clip, clip.duration / 2)
     caption = _text(example.text or PurePath(example.name).name or "Example")
     mark = "" if example.role == "like" else f"<b>{example.role.title()}</b>"
     return (
@@ -116,14 +120,22 @@ def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:
         for n, (name, share) in enumerate(hit.parts.items())
     )
     image = _image(library.thumbnail(hit))
+    # Browsers start a video at the time in its address.
+    fragment, moment = ("", "") if hit.time is None else (f"#t={hit.time:.3f}", f" at {time_code(hit.time)}")
     if hit.paths:
-        image = f'<a href="{escape(Path(hit.path).as_uri())}" aria-label="Open hit {rank}">{image}</a>'
-    name = _text("/".join(PurePath(hit.path).parts[-2:]) + " (missing)" * hit.missing)
+        image = (
+            f'<a href="{escape(Path(hit.path).as_uri())}{fragment}" aria-label="Open hit {rank}">{image}</a>'
+        )
+    name = _text("/".join(PurePath(hit.path).parts[-2:]) + moment + " (missing)" * hit.missing)
     return (
         f'<figure title="{"&#10;".join(map(_text, hit.paths))}">{image}<figcaption>'
         f'<span><b>{rank}</b> {name}</span><span class="distance">{hit.distance:.3f}</span>'
         f'<span class="shares">{shares}</span></figcaption></figure>'
     )
+
+
+def _frame_preview(video: Video, time: float) -> bytes:
+    return jpeg_of(video.frame_at(time).picture(THUMBNAIL_SIZE).rgb, 80)
 
 
 def _image(preview: bytes | None) -> str:

@@ -21,3 +21,14 @@ def test_the_sheet_never_replaces_a_video(tmp_path):
     before = film.read_bytes()
     assert "not an HTML file" in vizir("shots", film, "--html", film, code=1).stderr
     assert film.read_bytes() == before
+
+
+def test_a_search_sheet_shows_the_clip_and_links_to_the_moment(tmp_path):
+    film, clip = write_cuts(tmp_path / "a.mp4"), write_cuts(tmp_path / "clip.mp4", [2])
+    library, sheet = ("--library", tmp_path / "library"), tmp_path / "hits.html"
+    vizir("index", film, "-d", "color-layout", *library)
+    [hit] = vizir_json("search", clip, "-k", "1", "--html", sheet, *library)
+    assert 1 <= hit["time"] < 2
+    assert sheet.read_text().count("data:image/jpeg") == 2
+    assert f'a.mp4#t={hit["time"]:.3f}"' in sheet.read_text()
+    assert f"a.mp4 at 0:00:0{hit['time']:.3f}" in sheet.read_text()
