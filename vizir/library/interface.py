@@ -215,11 +215,15 @@ class Library(ABC):
         """The frames by which a video is found, with their descriptions."""
         frames = self._browse(Where(video=self._footage(video).video, level=("key-frame",)), 0, None)
         ids = [frame.id for frame in frames]
-        values: dict[str, list[Array]] = {}
-        for id in ids:
-            for found in self._descriptions(id):
-                values.setdefault(found.descriptor.label, []).append(found.values)
-        rows = {label: np.stack(each) for label, each in values.items() if len(each) == len(ids)}
+        labels = [found.descriptor.label for id in ids[:1] for found in self._descriptions(id)]
+        pieces = [
+            self.rows(ids[at : at + MOST_ROWS], labels) for at in range(0, len(ids), MOST_ROWS) if labels
+        ]
+        rows = {
+            label: np.concatenate([piece[label].values for piece in pieces])
+            for label in labels
+            if all(piece[label].present.all() for piece in pieces)
+        }
         return KeyFrames(ids, list(map(shot_id, ids)), np.array([frame.time for frame in frames]), rows)
 
     def frame(self, item: ItemLike, time: float | None = None, size: int = 640) -> bytes:

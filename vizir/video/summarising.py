@@ -15,7 +15,7 @@ from vizir.media.picture import Frame
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of
 from vizir.video.micons import DEPTH, Micon, is_black
 from vizir.video.reading import Video, VideoFrame
-from vizir.video.shots import Shot, ShotDetector
+from vizir.video.shots import LOOK_AHEAD, Shot, ShotDetector
 
 # Called with a descriptor before it runs, and with None before each frame is decoded.
 Watcher = Callable[[Descriptor | None], None]
@@ -27,7 +27,7 @@ _JUMP = 2.0  # Times the change from the frame before.
 _DARK = 48  # A miniature with less luma is checked for being black.
 _SAMPLE = 64  # Frames of a shot that a descriptor of motion is given, at most.
 _RUN = 4  # They come in runs of neighbours, between which motion can be followed.
-_RECENT = 200  # Frames that are all kept, since the detector may report a shot that long after its end.
+_RECENT = LOOK_AHEAD  # Frames that are all kept, since their shot may not be known yet.
 _PREVIEWS = 64
 _QUALITY = 80
 

@@ -1,11 +1,13 @@
 import os
 import random
+import sys
 import time
 
 import pytest
 from vizir_test_plugins import CURSED
 
 import vizir
+from tests.support.clips import write_cuts
 from tests.support.pictures import draw, pixels
 from tests.support.processes import children_of, is_running, output_of, started, wait_until
 
@@ -95,3 +97,29 @@ library = vizir.open()
 print(library.index(arguments[0], "test-mean"), len(library.search(arguments[0] + "/00.png")))
 """
     assert output_of(code, photos) == "12 added 12"
+
+
+# Every Python process, workers too, imports this on start-up.
+STALL = """
+import pathlib, time
+from vizir.video.summarising import Summariser
+take = Summariser._take
+def stalling(self, frame):
+    if frame.index == 220:
+        pathlib.Path(__file__).with_name("stalled").touch()
+        time.sleep(60)
+    take(self, frame)
+Summariser._take = stalling
+"""
+
+
+def test_a_job_killed_within_a_video_leaves_none_of_it_and_resumes(library, tmp_path):
+    film, parts = write_cuts(tmp_path / "a.mp4", range(1, 11)), {"level": ["video", "shot", "key-frame"]}
+    (tmp_path / "sitecustomize.py").write_text(STALL)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    with started(INDEX, library.folder, film, "test-mean", env=environment):
+        wait_until((tmp_path / "stalled").exists)
+    assert library.count(parts) == 0
+    assert library.index(film, "test-mean").added == 1
+    assert [shot.start for shot in library.shots(film)] == pytest.approx(range(10))
+    assert library.count(parts) == 1 + 10 + len(library.key_frames(film).ids)

@@ -1,3 +1,6 @@
+import gc
+from itertools import count
+
 import av
 import cv2
 import numpy as np
@@ -6,8 +9,12 @@ import pytest
 from tests.support.clips import RATE, joined, shot, write_clip, write_cuts
 from vizir.descriptors.catalogue import find_descriptor
 from vizir.indexing.extracting import Task, extract
+from vizir.media.picture import Frame
 from vizir.store.records import content_id
 from vizir.video.micons import DEPTH
+from vizir.video.reading import open_video
+from vizir.video.shots import LOOK_AHEAD
+from vizir.video.summarising import Summariser
 
 DESCRIPTORS = ["color-layout", "edge-histogram"]
 BLACK = [np.zeros_like(shot(1, 1)[0])]
@@ -145,3 +152,38 @@ def test_lost_thumbnails_are_made_again(library, tmp_path):
         file.unlink()
     for item, was in zip((first, film), before, strict=True):
         assert np.abs(pixels(library.thumbnail(item)) - was).mean() < 5
+
+
+@pytest.mark.parametrize("long", [270, 330, 390])
+def test_short_shots_after_a_long_one_get_all_their_frames(tmp_path, monkeypatch, long):
+    frames = shot(1, long, pan=0.1) + shot(2, 10) + shot(3, 10) + shot(4, 220, pan=0.1)
+    film, samples = write_clip(tmp_path / "a.mp4", frames), []
+    kind = type(find_descriptor("group-of-frames-color"))
+    monkeypatch.setattr(
+        kind, "extract_shot", lambda _, own: samples.append([round(f.time * RATE) for f in own])
+    )
+    task = Task(content_id(film.read_bytes()), str(film), 1, 0, ("group-of-frames-color",), 10**6)
+    list(extract([task], lambda *_: None))
+    assert samples[1:3] == [list(range(start, start + 10)) for start in (long, long + 10)]
+
+
+def test_the_frames_held_do_not_grow_with_a_shot(tmp_path):
+    held = []
+    with open_video(write_clip(tmp_path / "a.mp4", shot(1, 1, pan=0) * 900)) as video:
+        steps = count()
+
+        def watch(_):
+            if next(steps) % 150 == 0:
+                held.append(sum(type(each) is Frame for each in gc.get_objects()))
+
+        assert len(list(Summariser([find_descriptor("group-of-frames-color")], watch).shots(video))) == 1
+    assert LOOK_AHEAD <= max(held) - min(held) <= LOOK_AHEAD + 64
+
+
+def test_key_frames_are_read_in_pieces(library, tmp_path, monkeypatch):
+    indexed(library, film := write_cuts(tmp_path / "a.mp4"))
+    monkeypatch.setattr("vizir.library.interface.MOST_ROWS", 2)
+    keys = library.key_frames(film)
+    assert len(keys.ids) > 2
+    for name in DESCRIPTORS:
+        assert np.array_equal(keys.rows[name], [library.descriptions(id)[name].values for id in keys.ids])
