@@ -165,7 +165,7 @@ class Video:
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
-            raise MediaError("the video data is cut off, corrupt or of an unsupported kind") from error
+            raise MediaError("it is not a video, or is cut off, corrupt or of an unsupported kind") from error
 
     def _timed(
         self, container: "InputContainer", stream: "av.VideoStream", sought: bool = False

@@ -69,7 +69,7 @@ def _start(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Search images by what they look like.
+    """Search images and video by what they look like.
 
     \b
     Start with:  vizir search photo.jpg --in ~/Pictures

@@ -74,7 +74,7 @@ def search(
     html: option.Html = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the pictures that look most like the examples.
+    """Find the pictures and shots that look most like the examples.
 
     \b
       vizir search photo.jpg --in ~/Pictures
