@@ -10,6 +10,7 @@ DEPTH = 44  # Pixels, up and to the right.
 _BACKGROUND = 128
 _TOP_SHADE, _SIDE_SHADE = 0.9, 0.7
 _BLACK = 24
+_BRIGHTER = 1.02
 _QUALITY = 85
 
 
@@ -19,17 +20,22 @@ def is_black(rgb: Array) -> bool:
 
 
 class Micon:
-    """Give it evenly spaced frames. It keeps the first one that is not black, and the edges of later ones."""
+    """Give it evenly spaced frames. It keeps the first after any fade from black, and the edges of later ones."""
 
     def __init__(self) -> None:
         self._front: Array | None = None
+        self._is_fading_in = False
         self._tops: list[Array] = []
         self._sides: list[Array] = []
 
     def add(self, picture: Picture) -> None:
         import cv2
 
-        if self._front is None or (is_black(self._front) and not is_black(picture.rgb)):
+        if self._front is None:
+            self._is_fading_in = is_black(picture.rgb)
+        elif self._is_fading_in and not is_black(self._front):
+            self._is_fading_in = picture.rgb.mean() > _BRIGHTER * self._front.mean()
+        if self._front is None or (self._is_fading_in and not is_black(picture.rgb)):
             height, width = picture.rgb.shape[:2]
             ratio = (THUMBNAIL_SIZE - DEPTH) / max(width, height)
             self._front = cv2.resize(
