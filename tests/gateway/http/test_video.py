@@ -5,8 +5,8 @@ from PIL import Image
 from tests.support.clips import write_cuts
 
 
-def test_a_video_is_listed_shown_and_played(served, tmp_path):
-    served.library.index(film := write_cuts(tmp_path / "film.mp4"))
+def test_a_video_is_listed_shown_and_played(served):
+    served.library.index(film := write_cuts(served.photos / "film.mp4"))
     video = served.library.item(film)
     try:
         shots = served.json(f"/api/items/{video.id}/shots")
@@ -21,4 +21,5 @@ def test_a_video_is_listed_shown_and_played(served, tmp_path):
         search = {"examples": [{"item": shots[1]["id"]}], "where": {"kind": "video"}, "fold": "video"}
         assert [hit["id"] for hit in served.json("/api/search", search)["hits"]] == [shots[1]["id"]]
     finally:
+        film.unlink()
         served.library.remove(film)
