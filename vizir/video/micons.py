@@ -20,7 +20,7 @@ def is_black(rgb: Array) -> bool:
 
 
 class Micon:
-    """Give it evenly spaced frames. It keeps the first after any fade from black, and the edges of later ones."""
+    """Of evenly spaced frames, it keeps the first after any fade from black, and the later ones' edges."""
 
     def __init__(self) -> None:
         self._front: Array | None = None
