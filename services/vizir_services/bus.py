@@ -7,6 +7,7 @@ import asyncio
 import hmac
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
@@ -40,7 +41,7 @@ class Bus:
         self._thread = threading.Thread(target=self.loop.run_forever, name="bus", daemon=True)
         self._listeners: list[ThreadPoolExecutor] = []
         self._token = settings.token
-        self._last_problem = ""
+        self._problems: deque[str] = deque(maxlen=4)
         self._closing = False
         self._thread.start()
         try:
@@ -50,7 +51,9 @@ class Bus:
             if not isinstance(error, Exception):
                 raise
             address = settings.nats.rpartition("@")[2]  # What comes before is secret.
-            raise UnavailableError(f"Cannot reach NATS at {address}: {self._last_problem or error}") from None
+            # A server that refuses a password may reset the connection before its reason arrives.
+            reasons = "; ".join(self._problems) or error
+            raise UnavailableError(f"Cannot reach NATS at {address}: {reasons}") from None
 
     @property
     def connected(self) -> bool:
@@ -153,14 +156,14 @@ class Bus:
 
     async def _note_problem(self, error: Exception) -> None:
         problem = str(error) or type(error).__name__
-        if problem != self._last_problem:
+        if problem not in self._problems:
             log.warning("NATS has a problem", extra={"problem": problem})
-        self._last_problem = problem
+            self._problems.append(problem)
 
     async def _note_state(self) -> None:
         NATS_CONNECTED.set(self.connected)
         if self.connected:
-            self._last_problem = ""
+            self._problems.clear()
             log.info("Connected to NATS")
 
     async def _disconnect(self) -> None:

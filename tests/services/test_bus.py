@@ -41,7 +41,7 @@ def test_credentials_come_in_the_url_and_are_never_shown(tmp_path, caplog):
         with Bus(Settings(nats=server.url.replace("//", "//right@"))) as bus:
             assert bus.connected
         with pytest.raises(UnavailableError, match="Authorization") as caught:
-            Bus(Settings(nats=server.url.replace("//", "//wrong@")), patience=1)
+            Bus(Settings(nats=server.url.replace("//", "//wrong@")), patience=2)
     assert "wrong" not in f"{caught.value}{[vars(record) for record in caplog.records]}"
 
 
