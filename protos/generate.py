@@ -30,7 +30,7 @@ def generate() -> dict[str, str]:
 
 def relocated(stub: str) -> str:
     # Imports follow the .proto path, but the package `vizir` must stay free of gRPC.
-    return stub.replace("from vizir.v1 import", "from vizir_services.v1 import")
+    return stub.replace("from vizir.v1", "from vizir_services.v1")
 
 
 def main() -> None:

@@ -23,6 +23,10 @@ from vizir.errors import (
 if TYPE_CHECKING:
     from vizir.describing import describe, distance
     from vizir.descriptors.contract import Description
+    from vizir.evaluation.advice.records import Advice
+    from vizir.evaluation.analysis.records import Analysis
+    from vizir.evaluation.quality.records import Evaluation
+    from vizir.evaluation.tuning.records import Tuning
     from vizir.indexing.report import IndexReport, Problem
     from vizir.items import Hit, Hits, Item
     from vizir.library.interface import Library
@@ -38,6 +42,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "describing": ("describe", "distance"),
     "descriptors.contract": ("Description",),
+    "evaluation.advice.records": ("Advice",),
+    "evaluation.analysis.records": ("Analysis",),
+    "evaluation.quality.records": ("Evaluation",),
+    "evaluation.tuning.records": ("Tuning",),
     "indexing.report": ("IndexReport", "Problem"),
     "items": ("Hit", "Hits", "Item"),
     "library.interface": ("Library",),
@@ -51,7 +59,10 @@ _HOMES = {
 }
 
 __all__ = [
+    "Advice",
+    "Analysis",
     "Description",
+    "Evaluation",
     "Example",
     "Hit",
     "Hits",
@@ -68,6 +79,7 @@ __all__ = [
     "Query",
     "Shot",
     "StoreError",
+    "Tuning",
     "UnavailableError",
     "VizirError",
     "Where",

@@ -1,1 +1,1 @@
-"""Measures how well searches find the other items of a query's folder."""
+"""Tells what works on a collection: with labels, without them, and by asking people."""

@@ -3,8 +3,8 @@
 import math
 import secrets
 import threading
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from pathlib import Path
@@ -15,7 +15,6 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError, NotFoundError
-from vizir.evaluation.records import Evaluation, EvaluationOptions
 from vizir.indexing.job_status import Job, unknown_job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
@@ -30,6 +29,7 @@ from vizir.library.arguments import (
     names_from,
     references_from,
 )
+from vizir.library.assessing import Assessing
 from vizir.library.converting import as_expression
 from vizir.library.footage import frame_of, micon_of
 from vizir.library.queries import Box, SearchOptions, adjusted, query_from
@@ -52,7 +52,7 @@ MOST_ROWS = 20_000  # Items whose rows are read at once.
 _FARTHEST = 2**62
 
 
-class Library(ABC):
+class Library(Assessing):
     """A searchable set of pictures. Get one from `vizir.open`. Threads may share it.
 
     The public methods read what users pass, and hand typed values to the abstract ones.
@@ -331,43 +331,6 @@ class Library(ABC):
         """Go on, in the background, with the files that a cancelled or failed job was given."""
         raise unknown_job(id)
 
-    def evaluate(
-        self,
-        descriptors: Weights = None,
-        *,
-        measure: str | Mapping[str, str] | None = None,
-        where: WhereLike = None,
-        k: int = 20,
-        sample: int | None = None,
-        seed: int = 0,
-        progress: Callable[[Evaluation], None] | None = None,
-    ) -> Evaluation:
-        """Measure how well each item finds the others of its folder, and store the result.
-
-        descriptors, measure: as for `search`.
-        where: the items that take part, as queries and as hits.
-        k: the rank at which precision and recall are taken.
-        sample: query with only so many items, drawn by `seed`.
-        progress: called with the evaluation so far.
-        """
-        options = EvaluationOptions(
-            descriptors=None if descriptors is None else weights_from(descriptors),
-            measure=None if isinstance(measure, Mapping) else measure,
-            measures=dict(measure) if isinstance(measure, Mapping) else {},
-            where=where_from(where),
-            k=whole_number("k", k, 1),
-            sample=None if sample is None else whole_number("sample", sample, 1),
-            seed=whole_number("seed", seed),
-        )
-        for evaluation in self._evaluating(options):
-            if progress:
-                progress(evaluation)
-        return evaluation
-
-    @abstractmethod
-    def evaluations(self) -> list[Evaluation]:
-        """Those that are stored, oldest first."""
-
     @abstractmethod
     def run_batch(self, queries: Sequence[Query]) -> list[Hits]:
         """Answer several queries in one pass over the library."""
@@ -444,10 +407,6 @@ class Library(ABC):
 
     @abstractmethod
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None: ...
-
-    @abstractmethod
-    def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
-        """The evaluation as it goes on. The last one is done."""
 
     @abstractmethod
     def _resolve(self, references: list[Reference]) -> list[str]: ...

@@ -8,13 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.errors import MediaError, NotFoundError, UnavailableError
-from vizir.evaluation.folders import evaluating
-from vizir.evaluation.records import Evaluation, EvaluationOptions, save_evaluation, stored_evaluations
+from vizir.evaluation.assessment import Kind, save_assessment, stored_assessments
+from vizir.evaluation.workbench import Workbench
 from vizir.indexing.job_status import without_jobs
 from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
@@ -100,14 +102,17 @@ class StoredLibrary(Library):
     def export_stream(self) -> Iterator[bytes]:
         return packed(self._dump())
 
-    def evaluations(self) -> list[Evaluation]:
-        return stored_evaluations(self._store)
+    def assessments(self, kind: type[Kind]) -> list[Kind]:
+        return stored_assessments(self._store, kind)
 
-    def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
-        for evaluation in evaluating(self, Evaluation.new(options)):
-            if evaluation.has_ended:
-                save_evaluation(self._store, evaluation)
-            yield evaluation
+    def workbench(self) -> Workbench:
+        return Workbench(self, self._store, self._engine)
+
+    def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+        for assessment in kind.new(options).run(self.workbench()):
+            if assessment.has_ended:
+                save_assessment(self._store, assessment)
+            yield assessment
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         columns = dict(column_from(spelling, rows, len(names)) for spelling, rows in descriptions.items())

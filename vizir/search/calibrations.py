@@ -70,9 +70,8 @@ class Calibrations:
         space.distance_to(blank[0], bind_measure(descriptor, "city-block"))
         scan = Scan(space.dimensions, WeightedSum({}), SAMPLE, where=Where(level=("shot",)))
         [sample] = self._scanner.scan([scan])
-        columns, present = stored_rows(self._store, id_list(sample.ids), [descriptor])
-        rows = columns[descriptor][present[descriptor]]
-        return Calibration.of(descriptor, rows if len(rows) else blank)
+        values, present = stored_rows(self._store, id_list(sample.ids), [descriptor])[descriptor]
+        return Calibration.of(descriptor, values[present] if present.any() else blank)
 
 
 def _document(descriptor: Descriptor, calibration: Calibration, version: int) -> Document:

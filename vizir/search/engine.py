@@ -19,7 +19,7 @@ from vizir.store.interface import Store
 from vizir.store.records import Revision
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """What stays the same for all queries at one revision."""
 
     revision: Revision
@@ -32,29 +32,29 @@ class Engine:
         self._store = store
         self._scanner = scanner
         self._reader = reader
-        self._view: _View | None = None
+        self._view: View | None = None
 
     def search(self, queries: Sequence[Query]) -> list[Hits]:
         return [hits_of(self._store, prepared, page) for prepared, page in self._pages(queries)]
 
     def rank(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
         rankings = [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
-        if not self._current().holdings.has_video:
+        if not self.view().holdings.has_video:
             return rankings
         return [(with_shots_for_key_frames(self._store, ids), distances) for ids, distances in rankings]
 
     def rows(self, ids: Sequence[str], weights: dict[str, float] | None) -> dict[str, Rows]:
-        members = self._current().holdings.chosen(weights)
-        columns, present = stored_rows(self._store, ids, [member.descriptor for member in members])
-        return {descriptor.label: Rows(rows, present[descriptor]) for descriptor, rows in columns.items()}
+        members = self.view().holdings.chosen(weights)
+        found = stored_rows(self._store, ids, [member.descriptor for member in members])
+        return {descriptor.label: rows for descriptor, rows in found.items()}
 
     def calibrate(self) -> int:
-        view = self._current()
+        view = self.view()
         return view.calibrations.renew(view.holdings.usable())
 
     def _pages(self, queries: Sequence[Query]) -> list[tuple[PreparedQuery, Page]]:
         check_batch(queries)
-        view = self._current()
+        view = self.view()
         prepared = [PreparedQuery(query, view.holdings, view.calibrations, self._reader) for query in queries]
         scans = [query.scan for query in prepared]
         if view.holdings.has_video:
@@ -66,10 +66,10 @@ class Engine:
             for query, ranking in zip(prepared, rankings, strict=True)
         ]
 
-    def _current(self) -> _View:
+    def view(self) -> View:
         revision, view = self._store.revision(), self._view
         if view is None or view.revision != revision:
-            view = self._view = _View(
+            view = self._view = View(
                 revision, Holdings(self._store), Calibrations(self._store, self._scanner)
             )
         return view

@@ -30,9 +30,9 @@ def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
     order = np.arange(len(distances))
     if depth := min(prepared.depth, len(distances)):
         descriptors = [feature.descriptor for feature in prepared.features]
-        columns, present = stored_rows(store, id_list(ranking.ids[:depth]), descriptors)
+        rows = stored_rows(store, id_list(ranking.ids[:depth]), descriptors)
         is_example = np.isin(ranking.ids[:depth], id_array(prepared.scan.pinned))
-        renewed = rerank(prepared.features, columns, present, distances[:depth], is_example)
+        renewed = rerank(prepared.features, rows, distances[:depth], is_example)
         distances = np.concatenate([renewed, distances[depth:]])
         order[:depth] = np.argsort(renewed, kind="stable")
     if query.max_distance is not None:

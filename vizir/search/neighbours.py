@@ -9,15 +9,12 @@ from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import kernel
 from vizir.kernels.vectors import padded
 from vizir.measures.block import call_block_kernel
+from vizir.search.rows import Rows
 from vizir.search.scoring import Feature
 
 
 def nearest_neighbours(
-    features: Sequence[Feature],
-    columns: Mapping[Descriptor, Array],
-    present: Mapping[Descriptor, Array],
-    count: int,
-    most: int,
+    features: Sequence[Feature], rows: Mapping[Descriptor, Rows], count: int, most: int
 ) -> tuple[Array, Array]:
     """For each of `count` rows, the numbers of its nearest others and their merged distances, nearest first.
 
@@ -26,11 +23,11 @@ def nearest_neighbours(
     # The heaviest go first, so that most pairs are out of reach before the rest are measured.
     features = sorted(features, key=lambda feature: -feature.weight)
     addresses = np.zeros((len(features), 4), np.intp)
-    having = np.array([present[feature.descriptor] for feature in features], bool)
+    having = np.array([rows[feature.descriptor].present for feature in features], bool)
     alive = []  # The kernel sees only their addresses.
     for number, feature in enumerate(features):
         measure, descriptor = feature.measure, feature.descriptor
-        column = padded(np.asarray(columns[descriptor], descriptor.dtype))
+        column = padded(np.asarray(rows[descriptor].values, descriptor.dtype))
         queries = np.zeros((count, measure.query_bytes), np.uint8)
         for row in np.flatnonzero(having[number]).tolist():
             queries[row] = measure.prepare(column[row]).view(np.uint8)

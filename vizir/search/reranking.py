@@ -12,6 +12,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import kernel
 from vizir.search.neighbours import nearest_neighbours
+from vizir.search.rows import Rows
 from vizir.search.scoring import Feature
 
 DEFAULT_DEPTH = 1000
@@ -31,11 +32,7 @@ _MOST_STEPS = 200
 
 
 def rerank(
-    features: Sequence[Feature],
-    columns: Mapping[Descriptor, Array],
-    present: Mapping[Descriptor, Array],
-    distances: Array,
-    is_example: Array,
+    features: Sequence[Feature], rows: Mapping[Descriptor, Rows], distances: Array, is_example: Array
 ) -> Array:
     """New distances for candidates in rank order: those of the first pass, dealt out again in the new order.
 
@@ -44,7 +41,7 @@ def rerank(
     distances = np.array(distances, float)
     if len(distances) < 2:
         return distances
-    graph = nearest_neighbours(features, columns, present, len(distances), _NEIGHBOURS)
+    graph = nearest_neighbours(features, rows, len(distances), _NEIGHBOURS)
     settled = np.asarray(is_example, bool) | (distances == 0)
     cost = _diffused(*graph, distances, settled)
     reranked = np.empty_like(distances)

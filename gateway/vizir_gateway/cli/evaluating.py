@@ -17,7 +17,7 @@ from vizir_gateway.cli.options import (
 from vizir_gateway.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from vizir.evaluation.records import Evaluation
+    from vizir.evaluation.quality.records import Evaluation
 
 
 def evaluate(

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError
-from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.evaluation.assessment import Kind
 from vizir.indexing.job_status import Job
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
@@ -138,15 +139,15 @@ class RemoteLibrary(Library):
 
         return index_remotely(self._peers.live().channel, paths, options, progress, cancel)
 
-    def evaluations(self) -> list[Evaluation]:
-        from vizir_services.evaluation.client import remote_evaluations
+    def assessments(self, kind: type[Kind]) -> list[Kind]:
+        from vizir_services.evaluation.client import remote_assessments
 
-        return remote_evaluations(self._peers.live().channel)
+        return remote_assessments(self._peers.live().channel, kind)
 
-    def _evaluating(self, options: EvaluationOptions) -> Iterator[Evaluation]:
-        from vizir_services.evaluation.client import evaluating_remotely
+    def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+        from vizir_services.evaluation.client import assessing_remotely
 
-        return evaluating_remotely(self._peers.live().channel, options)
+        return assessing_remotely(self._peers.live().channel, kind, options)
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         requests = rows.description_batches(list(map(os.fsencode, names)), descriptions)

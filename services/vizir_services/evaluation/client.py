@@ -1,29 +1,31 @@
-"""Evaluations through a server."""
+"""Assessments through a server."""
 
 from collections.abc import Iterator
 
 import grpc
+from msgspec import Struct
 
 from vizir import errors
-from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.evaluation.assessment import Kind
+from vizir_services.evaluation.kinds import KINDS
 from vizir_services.rpc.messages import from_message, to_message
-from vizir_services.v1 import evaluation_pb2 as pb
 from vizir_services.v1.common_pb2 import Empty
+from vizir_services.v1.evaluation_pb2 import EvaluationId
 from vizir_services.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 
-def evaluating_remotely(channel: grpc.Channel, options: EvaluationOptions) -> Iterator[Evaluation]:
-    """The evaluation at every change. The last one is done."""
+def assessing_remotely(channel: grpc.Channel, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+    """The assessment at every change. The last one is done."""
     stub = EvaluationServiceStub(channel)
-    started = stub.StartEvaluation(to_message(options, pb.EvaluationOptions))
-    for message in stub.WatchEvaluation(pb.EvaluationId(id=started.id)):
-        evaluation = from_message(message, Evaluation)
-        if evaluation.state == "failed":
-            kinds = {name: kind for name, kind in vars(errors).items() if isinstance(kind, type)}
-            raise kinds.get(evaluation.error_class, errors.VizirError)(evaluation.error)
-        yield evaluation
+    started = getattr(stub, f"Start{kind.__name__}")(to_message(options, KINDS[kind].options_message))
+    for message in getattr(stub, f"Watch{kind.__name__}")(EvaluationId(id=started.id)):
+        assessment = from_message(message, kind)
+        if assessment.state == "failed":
+            classes = {name: found for name, found in vars(errors).items() if isinstance(found, type)}
+            raise classes.get(assessment.error_class, errors.VizirError)(assessment.error)
+        yield assessment
 
 
-def remote_evaluations(channel: grpc.Channel) -> list[Evaluation]:
-    messages = EvaluationServiceStub(channel).ListEvaluations(Empty())
-    return [from_message(message, Evaluation) for message in messages]
+def remote_assessments(channel: grpc.Channel, kind: type[Kind]) -> list[Kind]:
+    messages = getattr(EvaluationServiceStub(channel), KINDS[kind].listing)(Empty())
+    return [from_message(message, kind) for message in messages]

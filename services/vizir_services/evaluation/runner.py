@@ -1,4 +1,4 @@
-"""Carries out queued evaluations."""
+"""Carries out queued assessments."""
 
 import logging
 import threading
@@ -8,10 +8,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from vizir.errors import UnavailableError, VizirError
-from vizir.evaluation.folders import evaluating
-from vizir.evaluation.records import Evaluation, save_evaluation, stored_evaluation, stored_evaluations
-from vizir.library.interface import Library
+from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessment, stored_assessments
+from vizir.library.stored import StoredLibrary
 from vizir.store.interface import Store
+from vizir_services.evaluation.kinds import KINDS
 from vizir_services.v1.evaluation_pb2 import EvaluationId
 
 Enqueue = Callable[[EvaluationId], object]
@@ -20,43 +20,47 @@ _SAVED_EVERY = 2.0  # Seconds. Each write sends the peers to the store for chang
 _log = logging.getLogger(__name__)
 
 
+def every_assessment(store: Store) -> list[Assessment]:
+    return [assessment for kind in KINDS for assessment in stored_assessments(store, kind)]
+
+
 class Runner:
-    def __init__(self, store: Store, library: Library) -> None:
+    def __init__(self, store: Store, library: StoredLibrary) -> None:
         self._store = store
         self._library = library
         self._stopping = threading.Event()
 
     def run(self, job: EvaluationId) -> None:
         """Raises `UnavailableError` if the job should be run again. That starts it afresh."""
-        evaluation = stored_evaluation(self._store, job.id)
-        if evaluation.has_ended or self._stopping.is_set():
+        assessment = next((found for found in every_assessment(self._store) if found.id == job.id), None)
+        if assessment is None or assessment.has_ended or self._stopping.is_set():
             return
         try:
-            self._advance(evaluation)
+            self._advance(assessment)
         except UnavailableError:
             raise
         except Exception as error:  # Whoever watches must learn that it has ended.
             if not isinstance(error, VizirError):
-                _log.exception("Evaluation %s has failed", job.id)
+                _log.exception("The %s %s has failed", assessment.kind, job.id)
             kind, message = type(error).__name__, str(error)
-            save_evaluation(self._store, replace(evaluation, state="failed", error_class=kind, error=message))
+            save_assessment(self._store, replace(assessment, state="failed", error_class=kind, error=message))
 
     def requeue(self, enqueue: Enqueue) -> None:
         """The store, and not the queue, is the record of what is left to do."""
-        for evaluation in stored_evaluations(self._store):
-            if not evaluation.has_ended:
-                enqueue(EvaluationId(id=evaluation.id))
+        for assessment in every_assessment(self._store):
+            if not assessment.has_ended:
+                enqueue(EvaluationId(id=assessment.id))
 
     def stop(self) -> None:
         self._stopping.set()
 
-    def _advance(self, queued: Evaluation) -> None:
+    def _advance(self, queued: Assessment) -> None:
         saved = -_SAVED_EVERY
-        for evaluation in evaluating(self._library, queued):
-            if evaluation.has_ended or time.monotonic() - saved > _SAVED_EVERY:
-                if stored_evaluation(self._store, queued.id).has_ended:
+        for assessment in queued.run(self._library.workbench()):
+            if assessment.has_ended or time.monotonic() - saved > _SAVED_EVERY:
+                if stored_assessment(self._store, type(queued), queued.id).has_ended:
                     return  # It was delivered twice, and the other worker came first.
-                save_evaluation(self._store, evaluation)
+                save_assessment(self._store, assessment)
                 saved = time.monotonic()
             if self._stopping.is_set():
                 return

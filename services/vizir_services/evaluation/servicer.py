@@ -3,21 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
+from typing import Any, cast
 
 import grpc
+from google.protobuf.message import Message
 
 from vizir.errors import UnavailableError
-from vizir.evaluation.records import (
-    Evaluation,
-    EvaluationOptions,
-    save_evaluation,
-    stored_evaluation,
-    stored_evaluations,
-)
-from vizir.library.interface import Library
+from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessment, stored_assessments
+from vizir.library.stored import StoredLibrary
 from vizir.store.interface import Store
+from vizir_services.evaluation.kinds import KINDS
 from vizir_services.evaluation.queues import working_locally
-from vizir_services.evaluation.runner import Enqueue, Runner
+from vizir_services.evaluation.runner import Enqueue, Runner, every_assessment
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.server import Server
 from vizir_services.v1 import evaluation_pb2 as pb
@@ -32,47 +30,58 @@ _PATIENCE = 30
 
 
 def add_evaluation(server: Server, store: Store, enqueue: Enqueue) -> None:
-    add_EvaluationServiceServicer_to_server(_Servicer(store, enqueue), server.grpc)
+    calls: dict[str, Any] = {}
+    for kind, wire in KINDS.items():
+        own, name = _Calls(kind, store, enqueue), kind.__name__
+        calls |= {f"Start{name}": own.start, f"Watch{name}": own.watch, f"Get{name}": own.get}
+        calls[wire.listing] = own.listing
+    servicer = cast(EvaluationServiceServicer, SimpleNamespace(**calls))
+    add_EvaluationServiceServicer_to_server(servicer, server.grpc)
 
 
 @contextmanager
-def local_evaluation(server: Server, store: Store, library: Library) -> Iterator[None]:
-    """Adds the service, and runs its evaluations on a thread."""
+def local_evaluation(server: Server, store: Store, library: StoredLibrary) -> Iterator[None]:
+    """Adds the service, and runs its jobs on a thread."""
     with working_locally(Runner(store, library)) as enqueue:
         add_evaluation(server, store, enqueue)
         yield
 
 
-class _Servicer(EvaluationServiceServicer):
-    def __init__(self, store: Store, enqueue: Enqueue) -> None:
+class _Calls:
+    """Those of one kind of assessment."""
+
+    def __init__(self, kind: type[Assessment], store: Store, enqueue: Enqueue) -> None:
+        self._kind = kind
+        self._wire = KINDS[kind]
         self._store = store
         self._enqueue = enqueue
 
-    def StartEvaluation(self, request: pb.EvaluationOptions, context: grpc.ServicerContext) -> pb.Evaluation:
-        evaluation = Evaluation.new(from_message(request, EvaluationOptions))
-        save_evaluation(self._store, evaluation)
+    def start(self, request: Message, context: grpc.ServicerContext) -> Message:
+        assessment = self._kind.new(from_message(request, self._wire.options))
+        save_assessment(self._store, assessment)
         with suppress(UnavailableError):  # A worker queues it from the store once NATS is back.
-            self._enqueue(pb.EvaluationId(id=evaluation.id))
-        return to_message(evaluation, pb.Evaluation)
+            self._enqueue(pb.EvaluationId(id=assessment.id))
+        return self._message(assessment)
 
-    def WatchEvaluation(
-        self, request: pb.EvaluationId, context: grpc.ServicerContext
-    ) -> Iterator[pb.Evaluation]:
+    def watch(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> Iterator[Message]:
         sent, give_up_at = None, time.monotonic() + _PATIENCE
         while context.is_active():
-            if (evaluation := stored_evaluation(self._store, request.id)) != sent:
-                yield to_message(sent := evaluation, pb.Evaluation)
-            if evaluation.has_ended:
+            if (assessment := stored_assessment(self._store, self._kind, request.id)) != sent:
+                yield self._message(sent := assessment)
+            if assessment.has_ended:
                 return
-            if evaluation.state == "queued" and time.monotonic() > give_up_at:
-                if not any(other.state == "running" for other in stored_evaluations(self._store)):
+            if assessment.state == "queued" and time.monotonic() > give_up_at:
+                if not any(other.state == "running" for other in every_assessment(self._store)):
                     raise UnavailableError("No evaluation service is running. This one starts when there is.")
                 give_up_at = time.monotonic() + _PATIENCE
             time.sleep(_WATCHED_EVERY)
 
-    def GetEvaluation(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> pb.Evaluation:
-        return to_message(stored_evaluation(self._store, request.id), pb.Evaluation)
+    def get(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> Message:
+        return self._message(stored_assessment(self._store, self._kind, request.id))
 
-    def ListEvaluations(self, request: Empty, context: grpc.ServicerContext) -> Iterator[pb.Evaluation]:
-        for evaluation in stored_evaluations(self._store):
-            yield to_message(evaluation, pb.Evaluation)
+    def listing(self, request: Empty, context: grpc.ServicerContext) -> Iterator[Message]:
+        return map(self._message, stored_assessments(self._store, self._kind))
+
+    def _message(self, assessment: Assessment) -> Message:
+        message: Message = to_message(assessment, self._wire.message)
+        return message

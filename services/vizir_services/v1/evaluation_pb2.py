@@ -22,10 +22,15 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from vizir_services.v1 import advice_pb2 as vizir_dot_v1_dot_advice__pb2
+from vizir_services.v1 import analysis_pb2 as vizir_dot_v1_dot_analysis__pb2
+from vizir_services.v1 import assessment_pb2 as vizir_dot_v1_dot_assessment__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
+from vizir_services.v1 import tuning_pb2 as vizir_dot_v1_dot_tuning__pb2
 
+from vizir_services.v1.assessment_pb2 import *
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19vizir/v1/evaluation.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"\x1a\n\x0c\x45valuationId\x12\n\n\x02id\x18\x01 \x01(\t\"\xb8\x02\n\x11\x45valuationOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x14\n\x07measure\x18\x02 \x01(\tH\x00\x88\x01\x01\x12;\n\x08measures\x18\x03 \x03(\x0b\x32).vizir.v1.EvaluationOptions.MeasuresEntry\x12\x1e\n\x05where\x18\x04 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0e\n\x01k\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x06sample\x18\x06 \x01(\x04H\x02\x88\x01\x01\x12\x0c\n\x04seed\x18\x07 \x01(\x04\x1a/\n\rMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_measureB\x04\n\x02_kB\t\n\x07_sample\"0\n\x10\x45valuationWeight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"\xab\x02\n\nEvaluation\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12,\n\x07options\x18\x03 \x01(\x0b\x32\x1b.vizir.v1.EvaluationOptions\x12(\n\x05state\x18\x04 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\r\n\x05items\x18\x05 \x01(\x04\x12\x0f\n\x07\x63lasses\x18\x06 \x01(\x04\x12\x0f\n\x07queries\x18\x07 \x01(\x04\x12\x10\n\x08\x61nswered\x18\x08 \x01(\x04\x12\x11\n\tprecision\x18\t \x01(\x01\x12\x0e\n\x06recall\x18\n \x01(\x01\x12\x1e\n\x16mean_average_precision\x18\x0b \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x0c \x01(\t\x12\r\n\x05\x65rror\x18\r \x01(\x0c*\xa6\x01\n\x0f\x45valuationState\x12 \n\x1c\x45VALUATION_STATE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x45VALUATION_STATE_QUEUED\x10\x01\x12\x1c\n\x18\x45VALUATION_STATE_RUNNING\x10\x02\x12\x19\n\x15\x45VALUATION_STATE_DONE\x10\x03\x12\x1b\n\x17\x45VALUATION_STATE_FAILED\x10\x04\x32\x97\x02\n\x11\x45valuationService\x12\x44\n\x0fStartEvaluation\x12\x1b.vizir.v1.EvaluationOptions\x1a\x14.vizir.v1.Evaluation\x12\x41\n\x0fWatchEvaluation\x12\x16.vizir.v1.EvaluationId\x1a\x14.vizir.v1.Evaluation0\x01\x12=\n\rGetEvaluation\x12\x16.vizir.v1.EvaluationId\x1a\x14.vizir.v1.Evaluation\x12:\n\x0fListEvaluations\x12\x0f.vizir.v1.Empty\x1a\x14.vizir.v1.Evaluation0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19vizir/v1/evaluation.proto\x12\x08vizir.v1\x1a\x15vizir/v1/advice.proto\x1a\x17vizir/v1/analysis.proto\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\x1a\x15vizir/v1/tuning.proto\"\x1a\n\x0c\x45valuationId\x12\n\n\x02id\x18\x01 \x01(\t\"\xb8\x02\n\x11\x45valuationOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x14\n\x07measure\x18\x02 \x01(\tH\x00\x88\x01\x01\x12;\n\x08measures\x18\x03 \x03(\x0b\x32).vizir.v1.EvaluationOptions.MeasuresEntry\x12\x1e\n\x05where\x18\x04 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0e\n\x01k\x18\x05 \x01(\rH\x01\x88\x01\x01\x12\x13\n\x06sample\x18\x06 \x01(\x04H\x02\x88\x01\x01\x12\x0c\n\x04seed\x18\x07 \x01(\x04\x1a/\n\rMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_measureB\x04\n\x02_kB\t\n\x07_sample\"\xb9\x02\n\nEvaluation\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12,\n\x07options\x18\x03 \x01(\x0b\x32\x1b.vizir.v1.EvaluationOptions\x12(\n\x05state\x18\x04 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\r\n\x05items\x18\x05 \x01(\x04\x12\x0f\n\x07\x63lasses\x18\x06 \x01(\x04\x12\x0f\n\x07queries\x18\x07 \x01(\x04\x12\x10\n\x08\x61nswered\x18\x08 \x01(\x04\x12\x11\n\tprecision\x18\t \x01(\x01\x12\x0e\n\x06recall\x18\n \x01(\x01\x12\x1e\n\x16mean_average_precision\x18\x0b \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x0c \x01(\t\x12\r\n\x05\x65rror\x18\r \x01(\x0c\x12\x0c\n\x04\x64one\x18\x0e \x01(\x01\x32\xc7\x07\n\x11\x45valuationService\x12\x44\n\x0fStartEvaluation\x12\x1b.vizir.v1.EvaluationOptions\x1a\x14.vizir.v1.Evaluation\x12\x41\n\x0fWatchEvaluation\x12\x16.vizir.v1.EvaluationId\x1a\x14.vizir.v1.Evaluation0\x01\x12=\n\rGetEvaluation\x12\x16.vizir.v1.EvaluationId\x1a\x14.vizir.v1.Evaluation\x12:\n\x0fListEvaluations\x12\x0f.vizir.v1.Empty\x1a\x14.vizir.v1.Evaluation0\x01\x12>\n\rStartAnalysis\x12\x19.vizir.v1.AnalysisOptions\x1a\x12.vizir.v1.Analysis\x12=\n\rWatchAnalysis\x12\x16.vizir.v1.EvaluationId\x1a\x12.vizir.v1.Analysis0\x01\x12\x39\n\x0bGetAnalysis\x12\x16.vizir.v1.EvaluationId\x1a\x12.vizir.v1.Analysis\x12\x35\n\x0cListAnalyses\x12\x0f.vizir.v1.Empty\x1a\x12.vizir.v1.Analysis0\x01\x12\x38\n\x0bStartAdvice\x12\x17.vizir.v1.AdviceOptions\x1a\x10.vizir.v1.Advice\x12\x39\n\x0bWatchAdvice\x12\x16.vizir.v1.EvaluationId\x1a\x10.vizir.v1.Advice0\x01\x12\x35\n\tGetAdvice\x12\x16.vizir.v1.EvaluationId\x1a\x10.vizir.v1.Advice\x12\x31\n\nListAdvice\x12\x0f.vizir.v1.Empty\x1a\x10.vizir.v1.Advice0\x01\x12\x38\n\x0bStartTuning\x12\x17.vizir.v1.TuningOptions\x1a\x10.vizir.v1.Tuning\x12\x39\n\x0bWatchTuning\x12\x16.vizir.v1.EvaluationId\x1a\x10.vizir.v1.Tuning0\x01\x12\x35\n\tGetTuning\x12\x16.vizir.v1.EvaluationId\x1a\x10.vizir.v1.Tuning\x12\x32\n\x0bListTunings\x12\x0f.vizir.v1.Empty\x1a\x10.vizir.v1.Tuning0\x01P\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,18 +39,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._loaded_options = None
   _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._serialized_options = b'8\001'
-  _globals['_EVALUATIONSTATE']._serialized_start=758
-  _globals['_EVALUATIONSTATE']._serialized_end=924
-  _globals['_EVALUATIONID']._serialized_start=62
-  _globals['_EVALUATIONID']._serialized_end=88
-  _globals['_EVALUATIONOPTIONS']._serialized_start=91
-  _globals['_EVALUATIONOPTIONS']._serialized_end=403
-  _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._serialized_start=327
-  _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._serialized_end=374
-  _globals['_EVALUATIONWEIGHT']._serialized_start=405
-  _globals['_EVALUATIONWEIGHT']._serialized_end=453
-  _globals['_EVALUATION']._serialized_start=456
-  _globals['_EVALUATION']._serialized_end=755
-  _globals['_EVALUATIONSERVICE']._serialized_start=927
-  _globals['_EVALUATIONSERVICE']._serialized_end=1206
+  _globals['_EVALUATIONID']._serialized_start=160
+  _globals['_EVALUATIONID']._serialized_end=186
+  _globals['_EVALUATIONOPTIONS']._serialized_start=189
+  _globals['_EVALUATIONOPTIONS']._serialized_end=501
+  _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._serialized_start=425
+  _globals['_EVALUATIONOPTIONS_MEASURESENTRY']._serialized_end=472
+  _globals['_EVALUATION']._serialized_start=504
+  _globals['_EVALUATION']._serialized_end=817
+  _globals['_EVALUATIONSERVICE']._serialized_start=820
+  _globals['_EVALUATIONSERVICE']._serialized_end=1787
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,11 @@
 import grpc
 import warnings
 
+from vizir_services.v1 import advice_pb2 as vizir_dot_v1_dot_advice__pb2
+from vizir_services.v1 import analysis_pb2 as vizir_dot_v1_dot_analysis__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 from vizir_services.v1 import evaluation_pb2 as vizir_dot_v1_dot_evaluation__pb2
+from vizir_services.v1 import tuning_pb2 as vizir_dot_v1_dot_tuning__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -55,6 +58,66 @@ class EvaluationServiceStub:
                 request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_evaluation__pb2.Evaluation.FromString,
                 _registered_method=True)
+        self.StartAnalysis = channel.unary_unary(
+                '/vizir.v1.EvaluationService/StartAnalysis',
+                request_serializer=vizir_dot_v1_dot_analysis__pb2.AnalysisOptions.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+                _registered_method=True)
+        self.WatchAnalysis = channel.unary_stream(
+                '/vizir.v1.EvaluationService/WatchAnalysis',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+                _registered_method=True)
+        self.GetAnalysis = channel.unary_unary(
+                '/vizir.v1.EvaluationService/GetAnalysis',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+                _registered_method=True)
+        self.ListAnalyses = channel.unary_stream(
+                '/vizir.v1.EvaluationService/ListAnalyses',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+                _registered_method=True)
+        self.StartAdvice = channel.unary_unary(
+                '/vizir.v1.EvaluationService/StartAdvice',
+                request_serializer=vizir_dot_v1_dot_advice__pb2.AdviceOptions.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+                _registered_method=True)
+        self.WatchAdvice = channel.unary_stream(
+                '/vizir.v1.EvaluationService/WatchAdvice',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+                _registered_method=True)
+        self.GetAdvice = channel.unary_unary(
+                '/vizir.v1.EvaluationService/GetAdvice',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+                _registered_method=True)
+        self.ListAdvice = channel.unary_stream(
+                '/vizir.v1.EvaluationService/ListAdvice',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+                _registered_method=True)
+        self.StartTuning = channel.unary_unary(
+                '/vizir.v1.EvaluationService/StartTuning',
+                request_serializer=vizir_dot_v1_dot_tuning__pb2.TuningOptions.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+                _registered_method=True)
+        self.WatchTuning = channel.unary_stream(
+                '/vizir.v1.EvaluationService/WatchTuning',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+                _registered_method=True)
+        self.GetTuning = channel.unary_unary(
+                '/vizir.v1.EvaluationService/GetTuning',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+                _registered_method=True)
+        self.ListTunings = channel.unary_stream(
+                '/vizir.v1.EvaluationService/ListTunings',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+                _registered_method=True)
 
 
 class EvaluationServiceServicer:
@@ -88,6 +151,79 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StartAnalysis(self, request, context):
+        """The other kinds have the same four calls.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchAnalysis(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAnalysis(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAnalyses(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartAdvice(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchAdvice(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAdvice(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAdvice(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartTuning(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchTuning(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTuning(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTunings(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EvaluationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -110,6 +246,66 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.ListEvaluations,
                     request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
                     response_serializer=vizir_dot_v1_dot_evaluation__pb2.Evaluation.SerializeToString,
+            ),
+            'StartAnalysis': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartAnalysis,
+                    request_deserializer=vizir_dot_v1_dot_analysis__pb2.AnalysisOptions.FromString,
+                    response_serializer=vizir_dot_v1_dot_analysis__pb2.Analysis.SerializeToString,
+            ),
+            'WatchAnalysis': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchAnalysis,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_analysis__pb2.Analysis.SerializeToString,
+            ),
+            'GetAnalysis': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAnalysis,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_analysis__pb2.Analysis.SerializeToString,
+            ),
+            'ListAnalyses': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListAnalyses,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=vizir_dot_v1_dot_analysis__pb2.Analysis.SerializeToString,
+            ),
+            'StartAdvice': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartAdvice,
+                    request_deserializer=vizir_dot_v1_dot_advice__pb2.AdviceOptions.FromString,
+                    response_serializer=vizir_dot_v1_dot_advice__pb2.Advice.SerializeToString,
+            ),
+            'WatchAdvice': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchAdvice,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_advice__pb2.Advice.SerializeToString,
+            ),
+            'GetAdvice': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAdvice,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_advice__pb2.Advice.SerializeToString,
+            ),
+            'ListAdvice': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListAdvice,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=vizir_dot_v1_dot_advice__pb2.Advice.SerializeToString,
+            ),
+            'StartTuning': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartTuning,
+                    request_deserializer=vizir_dot_v1_dot_tuning__pb2.TuningOptions.FromString,
+                    response_serializer=vizir_dot_v1_dot_tuning__pb2.Tuning.SerializeToString,
+            ),
+            'WatchTuning': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchTuning,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_tuning__pb2.Tuning.SerializeToString,
+            ),
+            'GetTuning': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTuning,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_tuning__pb2.Tuning.SerializeToString,
+            ),
+            'ListTunings': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListTunings,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=vizir_dot_v1_dot_tuning__pb2.Tuning.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -220,6 +416,330 @@ class EvaluationService:
             '/vizir.v1.EvaluationService/ListEvaluations',
             vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             vizir_dot_v1_dot_evaluation__pb2.Evaluation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartAnalysis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/StartAnalysis',
+            vizir_dot_v1_dot_analysis__pb2.AnalysisOptions.SerializeToString,
+            vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchAnalysis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/WatchAnalysis',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAnalysis(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/GetAnalysis',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAnalyses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/ListAnalyses',
+            vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            vizir_dot_v1_dot_analysis__pb2.Analysis.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartAdvice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/StartAdvice',
+            vizir_dot_v1_dot_advice__pb2.AdviceOptions.SerializeToString,
+            vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchAdvice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/WatchAdvice',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAdvice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/GetAdvice',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAdvice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/ListAdvice',
+            vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            vizir_dot_v1_dot_advice__pb2.Advice.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/StartTuning',
+            vizir_dot_v1_dot_tuning__pb2.TuningOptions.SerializeToString,
+            vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/WatchTuning',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTuning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/GetTuning',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTunings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/ListTunings',
+            vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,7 +5,7 @@ import vizir
 from tests.support.command import vizir as command
 from tests.support.command import vizir_json
 from tests.support.rows import random_columns
-from vizir.evaluation.metrics import scores_of
+from vizir.evaluation.quality.metrics import scores_of
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from vizir.descriptors.catalogue import find_descriptor
 from vizir.measures.catalogue import bind_measure
 from vizir.search.neighbours import nearest_neighbours
 from vizir.search.reranking import rerank
+from vizir.search.rows import Rows
 from vizir.search.scoring import Feature
 
 WEIGHTS = {"color-layout": 0.3, "edge-histogram": 0.7}
@@ -19,17 +20,17 @@ def candidates(count, seed, share_present):
         Feature(bind_measure(find_descriptor(name), None), weight) for name, weight in WEIGHTS.items()
     ]
     columns = {find_descriptor(name): rows for name, rows in random_columns(WEIGHTS, count, seed).items()}
-    return features, columns, {descriptor: random.random(count) < share_present for descriptor in columns}
+    return features, {d: Rows(rows, random.random(count) < share_present) for d, rows in columns.items()}
 
 
 @given(st.integers(2, 200), seeds, st.sampled_from([0.8, 1]))
 def test_pruning_finds_the_neighbours_that_measuring_every_pair_finds(count, seed, share_present):
-    features, columns, present = candidates(count, seed, share_present)
+    features, columns = candidates(count, seed, share_present)
     merged = np.diag(np.full(count, np.inf))
-    for descriptor, rows in columns.items():
+    for descriptor, (rows, present) in columns.items():
         scaled = np.array([scaled_distances(descriptor.name, row, rows) for row in rows])
-        merged += WEIGHTS[descriptor.name] * np.where(np.outer(*[present[descriptor]] * 2), scaled, 1)
-    neighbours, gaps = nearest_neighbours(features, columns, present, count, 5)
+        merged += WEIGHTS[descriptor.name] * np.where(np.outer(present, present), scaled, 1)
+    neighbours, gaps = nearest_neighbours(features, columns, count, 5)
     assert np.allclose(gaps, np.sort(merged)[:, : min(5, count - 1)], atol=1e-5)
     assert np.allclose(gaps, np.take_along_axis(merged, neighbours, 1), atol=1e-5)
 
@@ -46,9 +47,9 @@ def test_distances_are_dealt_out_again_with_the_examples_first(count, seed, shar
 
 
 def test_identical_candidates_stay_at_zero():
-    features, columns, present = candidates(40, 0, 1)
-    columns = {descriptor: rows[[0] * 40] for descriptor, rows in columns.items()}
-    assert not rerank(features, columns, present, np.zeros(40), np.zeros(40, bool)).any()
+    features, columns = candidates(40, 0, 1)
+    columns = {d: Rows(rows[[0] * 40], present) for d, (rows, present) in columns.items()}
+    assert not rerank(features, columns, np.zeros(40), np.zeros(40, bool)).any()
 
 
 def test_the_far_end_of_the_examples_chain_overtakes_a_nearer_separate_cluster():
@@ -61,6 +62,6 @@ def test_the_far_end_of_the_examples_chain_overtakes_a_nearer_separate_cluster()
     in_chain = order < 60
     assert not in_chain[:60].all()
     features = [Feature(bind_measure(descriptor, "city-block"), 1)]
-    present = {descriptor: np.ones(100, bool)}
-    reranked = rerank(features, {descriptor: rows[order]}, present, distances[order], order == 0)
+    columns = {descriptor: Rows(rows[order], np.ones(100, bool))}
+    reranked = rerank(features, columns, distances[order], order == 0)
     assert reranked[in_chain].max() <= reranked[~in_chain].min()

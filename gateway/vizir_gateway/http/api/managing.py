@@ -7,7 +7,7 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from vizir.errors import UnavailableError
-from vizir.evaluation.records import Evaluation
+from vizir.evaluation.quality.records import Evaluation
 from vizir.library.transfer import ImportReport
 from vizir.library.xml_files import export_document, import_document
 from vizir.search.schemes import Scheme

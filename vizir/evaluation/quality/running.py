@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from vizir.arrays import Array
 from vizir.columns.block import ID, id_array, id_list
 from vizir.errors import InvalidArgumentError
-from vizir.evaluation.metrics import Scores, scores_of
-from vizir.evaluation.records import Evaluation, EvaluationOptions
+from vizir.evaluation.quality.metrics import Scores, scores_of
+from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
+from vizir.evaluation.workbench import Workbench
 from vizir.library.interface import Library
 from vizir.search.query import Example, Query
 from vizir.search.where import Where
@@ -21,9 +22,9 @@ _RANKS_A_BATCH = 2**19  # It bounds the memory of the rankings.
 _QUERIES_A_BATCH = 128
 
 
-def evaluating(library: Library, evaluation: Evaluation) -> Iterator[Evaluation]:
+def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
     """The evaluation after each batch of queries. The last one is done."""
-    options = evaluation.options
+    library, options = bench.library, evaluation.options
     classes = _Classes(library, options.where)
     queries = classes.with_company()
     if not len(queries):
@@ -45,6 +46,7 @@ def evaluating(library: Library, evaluation: Evaluation) -> Iterator[Evaluation]
         yield replace(
             evaluation,
             state="running" if answered < len(queries) else "done",
+            done=answered / len(queries),
             answered=answered,
             precision=precision,
             recall=recall,

@@ -1,0 +1,71 @@
+"""What `evaluate`, `analyze`, `advise` and `tune` share: their options, progress and output."""
+
+import os
+import sys
+import textwrap
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vizir.errors import InvalidArgumentError
+from vizir.paths import shown
+from vizir_gateway.cli.output import print_json, print_table, warn
+
+if TYPE_CHECKING:
+    from vizir.evaluation.assessment import Assessment
+    from vizir.evaluation.reports.writing import Reported
+
+FoldersArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FOLDER]...", help="Only the items that were indexed below these."),
+]
+SeedOption = Annotated[int, typer.Option(help="The same seed draws the same samples.")]
+ReportsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--report", "-o", metavar="FILE", help="Write a report: .html, .csv or .json. Repeat it for more."
+    ),
+]
+_LINE = 100
+
+
+def check_reports(files: list[str] | None, *inputs: str | None) -> None:
+    """Before the work starts. `inputs` are files that a report must not replace."""
+    from vizir.evaluation.reports.writing import checked_format
+
+    for file in files or ():
+        checked_format(file)
+        if any(os.path.realpath(file) == os.path.realpath(read) for read in inputs if read):
+            raise InvalidArgumentError(f"The report would replace {shown(file)}. Choose another name.")
+
+
+def show_progress(assessment: "Assessment") -> None:
+    if sys.stderr.isatty():
+        lines = {"queued": "Waiting for a worker", "running": f"{assessment.done:.0%}"}
+        print(f"\r\033[K{lines.get(assessment.state, '')}", end="", file=sys.stderr, flush=True)
+
+
+def present(result: "Reported", files: list[str] | None, as_json: bool) -> None:
+    from vizir.evaluation.reports.writing import write_report
+
+    if as_json:
+        print_json(result)
+    else:
+        _print_report(result)
+    for file in files or ():
+        write_report(file, result)
+        warn(f"Wrote {file}")
+
+
+def _print_report(result: "Reported") -> None:
+    from vizir.evaluation.reports.outline import shown_cell
+
+    report = result.report()
+    print(shown(report.subject))
+    for grid in report.grids:
+        if not grid.is_detail:
+            print()
+            print_table(grid.headings, ([shown_cell(cell) for cell in row] for row in grid.rows))
+    print()
+    for sentence in report.conclusions:
+        print(textwrap.fill(shown(sentence), _LINE, break_on_hyphens=False, break_long_words=False))

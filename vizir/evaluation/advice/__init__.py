@@ -1,0 +1,1 @@
+"""`advise`: which descriptors suit a collection that has no labels."""

@@ -1,0 +1,1 @@
+"""`analyze`: the statistics of the descriptions themselves."""

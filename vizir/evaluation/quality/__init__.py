@@ -1,0 +1,1 @@
+"""`evaluate`: how well searches find what the labels call relevant."""

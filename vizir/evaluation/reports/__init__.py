@@ -1,0 +1,1 @@
+"""Results for people: as a web page, a spreadsheet or JSON."""

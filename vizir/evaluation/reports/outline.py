@@ -1,0 +1,54 @@
+"""What a report says, apart from how it is shown. All text is plain: each format escapes it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Cell: TypeAlias = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. People see floats to three places; a spreadsheet gets them whole."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    is_detail: bool = False  # Folded away on the page, and left out in a terminal.
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`draw` fills a figure that has the reports' style and a constrained layout."""
+
+    description: str  # For those who cannot see it.
+    draw: "Callable[[Figure], None]"
+    height: float = 3.4  # Inches. Every plot is 9 wide.
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    parts: Sequence[str | Grid | Plot]  # Text is a paragraph.
+
+
+@dataclass(frozen=True)
+class Report:
+    """The first grid is the main result, which a CSV file holds."""
+
+    title: str
+    subject: str  # One line on what was looked at.
+    conclusions: Sequence[str]
+    sections: Sequence[Section]
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [part for section in self.sections for part in section.parts if isinstance(part, Grid)]
+
+
+def shown_cell(cell: Cell) -> str:
+    if isinstance(cell, str) or cell is None:
+        return cell or ""
+    return f"{cell:,.3f}" if isinstance(cell, float) else f"{cell:,}"

@@ -1,0 +1,1 @@
+"""Ground truth: which items are relevant to which."""

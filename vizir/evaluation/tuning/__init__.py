@@ -1,0 +1,1 @@
+"""`tune`: learns a scheme from labels."""

@@ -1,0 +1,22 @@
+"""What `tune` is asked, and what it finds."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from vizir.evaluation.assessment import Assessment
+from vizir.search.where import Where
+
+
+class TuningOptions(Struct, frozen=True):
+    """`Library.tune` explains the fields."""
+
+    descriptors: dict[str, float] | None = None
+    where: Where = Where()
+    seed: int = 0
+
+
+class Tuning(Assessment, frozen=True, kw_only=True):
+    kind: ClassVar[str] = "tuning"
+
+    options: TuningOptions

@@ -1,0 +1,45 @@
+"""What an assessment works with."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from vizir.descriptors.contract import Descriptor
+from vizir.evaluation.table import Table
+from vizir.measures.bound import BoundMeasure
+from vizir.measures.catalogue import bind_measure
+from vizir.search.engine import Engine
+from vizir.search.query import Example, Query
+from vizir.search.rows import stored_rows
+from vizir.search.scoring import Feature
+from vizir.store.interface import Store
+
+if TYPE_CHECKING:
+    from vizir.library.interface import Library
+
+
+class Workbench:
+    """A library to search and list, and the schemes, statistics and rows behind it."""
+
+    def __init__(self, library: "Library", store: Store, engine: Engine) -> None:
+        self.library = library
+        self.store = store
+        _, self.holdings, self._calibrations = engine.view()
+
+    def bind(self, descriptor: Descriptor, measure: str | None = None) -> BoundMeasure:
+        """The measure as a search of this library would use it."""
+        return bind_measure(descriptor, measure, self._calibrations)
+
+    def features(
+        self,
+        descriptors: dict[str, float] | None = None,
+        measure: str | None = None,
+        measures: Mapping[str, str] | None = None,
+    ) -> list[Feature]:
+        """What a search with these options would merge."""
+        query = Query(
+            (Example(text=""),), descriptors=descriptors, measure=measure, measures={**(measures or {})}
+        )
+        return [Feature(self.bind(m.descriptor, m.measure), m.weight) for m in self.holdings.members(query)]
+
+    def table(self, ids: Sequence[str], descriptors: Sequence[Descriptor]) -> Table:
+        return Table(ids, stored_rows(self.store, ids, descriptors))
