@@ -68,14 +68,26 @@ class Assessing(ABC):
         descriptors: Weights = None,
         *,
         where: WhereLike = None,
+        k: int = 50,
         seed: int = 0,
+        save_as: str | None = None,
+        replace: bool = False,
         progress: Callable[[Advice], None] | None = None,
     ) -> Advice:
-        """Recommend descriptors for this collection. It needs no labels."""
+        """Judge the descriptors on this collection, and recommend a scheme. It needs no labels.
+
+        descriptors: those to choose among. By default, all that the library holds.
+        where: the items to judge by.
+        k: the rank in Stanchev's predictor R_k.
+        seed: draws the sample of a large collection.
+        save_as: save the recommended scheme under this name.
+        replace: let it replace a different scheme of that name.
+        """
         options = AdviceOptions(
             descriptors=None if descriptors is None else weights_from(descriptors),
             where=where_from(where),
             seed=whole_number("seed", seed),
+            k=whole_number("k", k, 2),
         )
         return self._assessed(Advice, options, progress)
 

@@ -26,15 +26,15 @@ from vizir_services.v1 import assessment_pb2 as vizir_dot_v1_dot_assessment__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/advice.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"n\n\rAdviceOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xab\x01\n\x06\x41\x64vice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.AdviceOptionsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/advice.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"\x84\x01\n\rAdviceOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0e\n\x01k\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x04\n\x02_k\"\xab\x01\n\x06\x41\x64vice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.AdviceOptionsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vizir.v1.advice_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ADVICEOPTIONS']._serialized_start=85
-  _globals['_ADVICEOPTIONS']._serialized_end=195
-  _globals['_ADVICE']._serialized_start=198
-  _globals['_ADVICE']._serialized_end=369
+  _globals['_ADVICEOPTIONS']._serialized_start=86
+  _globals['_ADVICEOPTIONS']._serialized_end=218
+  _globals['_ADVICE']._serialized_start=221
+  _globals['_ADVICE']._serialized_end=392
 # @@protoc_insertion_point(module_scope)

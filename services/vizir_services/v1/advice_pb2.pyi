@@ -27,7 +27,10 @@ class AdviceOptions(_message.Message):
     DESCRIPTORS_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
+    k: _builtins.int
+    """The rank in the predictor R_k. The default is 50."""
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[_assessment_pb2.EvaluationWeight]:
         """Descriptors or schemes."""
@@ -42,12 +45,15 @@ class AdviceOptions(_message.Message):
         descriptors: _abc.Iterable[_assessment_pb2.EvaluationWeight] | None = ...,
         where: _common_pb2.Where | None = ...,
         seed: _builtins.int = ...,
+        k: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["where", b"where"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "seed", b"seed", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "descriptors", b"descriptors", "k", b"k", "seed", b"seed", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
 
 Global___AdviceOptions: _TypeAlias = AdviceOptions  # noqa: Y015
 
