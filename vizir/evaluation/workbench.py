@@ -39,7 +39,10 @@ class Workbench:
         query = Query(
             (Example(text=""),), descriptors=descriptors, measure=measure, measures={**(measures or {})}
         )
-        return [Feature(self.bind(m.descriptor, m.measure), m.weight) for m in self.holdings.members(query)]
+        return [
+            Feature(self.bind(m.descriptor, m.measure).rescaled(m.scale), m.weight)
+            for m in self.holdings.members(query)
+        ]
 
     def table(self, ids: Sequence[str], descriptors: Sequence[Descriptor]) -> Table:
         return Table(ids, stored_rows(self.store, ids, descriptors))

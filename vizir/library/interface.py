@@ -41,7 +41,7 @@ from vizir.listing import PluginInfo
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query, whole_number
 from vizir.search.rows import Rows
-from vizir.search.schemes import Scheme, Weights, weights_from
+from vizir.search.schemes import Scheme, Weights, scales_from, weights_from
 from vizir.search.where import Where, WhereLike, where_from
 from vizir.serial import from_builtins
 from vizir.store.records import ItemId, LabelKind
@@ -281,9 +281,15 @@ class Library(Assessing):
         """
         return self._remove(references_from(items))
 
-    def save_scheme(self, name: str, descriptors: Weights, measures: Mapping[str, str] | None = None) -> None:
+    def save_scheme(
+        self,
+        name: str,
+        descriptors: Weights,
+        measures: Mapping[str, str] | None = None,
+        scales: Mapping[str, float] | None = None,
+    ) -> None:
         """Name a weighted set of descriptors or schemes. Saving `default` changes the library's default."""
-        self._save_scheme(name, Scheme(weights_from(descriptors), dict(measures or {})))
+        self._save_scheme(name, Scheme(weights_from(descriptors), dict(measures or {}), scales_from(scales)))
 
     def delete_scheme(self, name: str) -> None:
         self._save_scheme(name, None)

@@ -1,5 +1,6 @@
 """A measure joined to a descriptor, ready to scan."""
 
+import copy
 import timeit
 from functools import cached_property
 
@@ -56,6 +57,14 @@ class BoundMeasure:
         defining = {"sketch", "kernel", "prepare", "preparer"}
         nearest = next(vars(cls) for cls in type(self.measure).__mro__ if defining & vars(cls).keys())
         return self.measure.sketch(self.descriptor) if "sketch" in nearest else None
+
+    def rescaled(self, scale: float | None) -> "BoundMeasure":
+        """The same measure, with `scale` times its typical distance."""
+        if scale is None:
+            return self
+        rescaled = copy.copy(self)
+        rescaled.typical *= scale
+        return rescaled
 
     def prepare(self, values: Array) -> Array:
         """The padded query. It starts a cache line, since a load across two takes twice as long."""

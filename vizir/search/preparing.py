@@ -47,7 +47,8 @@ class PreparedQuery:
         self._calibrations = calibrations
         self._dimensions: dict[Axis, list[int]] = {}
         self.features = [
-            Feature(self._bind(m.descriptor, m.measure), m.weight) for m in holdings.members(query)
+            Feature(self._bind(m.descriptor, m.measure).rescaled(m.scale), m.weight)
+            for m in holdings.members(query)
         ]
         self._reader = reader
         self._marks = self._read_marks(reader)

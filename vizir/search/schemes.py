@@ -3,8 +3,8 @@
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -15,16 +15,23 @@ from vizir.parameters import NAME, parse
 from vizir.registry import unknown_name
 
 Weights: TypeAlias = str | Iterable[str] | Mapping[str, float] | None
+Value = TypeVar("Value")
 MOST_DESCRIPTORS = 64
 _DEEPEST_SCHEME = 8
 _LONGEST_SCHEME_NAME = 64
+_LARGEST_SCALE = 1000
 
 
 class Scheme(Struct, frozen=True, omit_defaults=True):
-    """`weights` name descriptors or schemes. `measures` name a measure for some of the descriptors."""
+    """`weights` name descriptors or schemes. `measures` name a measure for some of the descriptors.
+
+    `scales` multiply their typical distance in d / (d + typical): a large one makes a descriptor count
+    almost linearly, and with a small one only its close matches count.
+    """
 
     weights: dict[str, float]
     measures: dict[str, str] = {}
+    scales: dict[str, float] = {}
 
 
 BUILT_IN = {
@@ -59,6 +66,7 @@ class Member:
     descriptor: Descriptor
     weight: float
     measure: str | None = None
+    scale: float | None = None
 
 
 def check_scheme_name(name: object) -> None:
@@ -87,8 +95,17 @@ def weights_from(given: Weights) -> dict[str, float]:
     return weights
 
 
+def scales_from(given: Mapping[str, float] | None) -> dict[str, float]:
+    for name, scale in (given or {}).items():
+        if not (isinstance(scale, numbers.Real) and 1 / _LARGEST_SCALE <= float(scale) <= _LARGEST_SCALE):
+            raise InvalidArgumentError(
+                f"A scale is from {1 / _LARGEST_SCALE} to {_LARGEST_SCALE}, not {name!r:.80}: {scale!r:.20}."
+            )
+    return {name: float(scale) for name, scale in (given or {}).items()}
+
+
 def flatten(scheme: Scheme, saved: Mapping[str, Scheme]) -> list[Member]:
-    """The descriptors that a scheme comes down to. An outer scheme's measures win over an inner one's."""
+    """The descriptors that a scheme comes down to. An outer scheme's measures and scales win."""
     return _flatten(scheme, {**BUILT_IN, **saved}, (), {})
 
 
@@ -98,17 +115,8 @@ def schemes_in(scheme: Scheme) -> set[str]:
 
 
 def with_measures(members: list[Member], measures: Mapping[str, str]) -> list[Member]:
-    """A key names a descriptor with its parameters, or without them for any."""
-    chosen = {member.descriptor: member.measure for member in members}
-    for spelling, measure in measures.items():
-        wanted, (name, parameters) = find_descriptor(spelling), parse(spelling)
-        matching = [d for d in chosen if d == wanted or (d.name == name and not parameters)]
-        if not matching:
-            raise InvalidArgumentError(
-                f"A measure is given for {wanted.label}, which is not among the descriptors."
-            )
-        chosen |= dict.fromkeys(matching, measure)
-    return [Member(member.descriptor, member.weight, chosen[member.descriptor]) for member in members]
+    chosen = _by_descriptor(members, measures, "measure")
+    return [replace(member, measure=chosen.get(member.descriptor, member.measure)) for member in members]
 
 
 def normalised(members: Iterable[Member]) -> list[Member]:
@@ -116,10 +124,33 @@ def normalised(members: Iterable[Member]) -> list[Member]:
     for member in members:
         earlier = merged.get(member.descriptor, Member(member.descriptor, 0))
         merged[member.descriptor] = Member(
-            member.descriptor, earlier.weight + member.weight, earlier.measure or member.measure
+            member.descriptor,
+            earlier.weight + member.weight,
+            earlier.measure or member.measure,
+            earlier.scale or member.scale,
         )
     total = math.fsum(member.weight for member in merged.values())
-    return [Member(member.descriptor, member.weight / total, member.measure) for member in merged.values()]
+    return [replace(member, weight=member.weight / total) for member in merged.values()]
+
+
+def _with_scales(members: list[Member], scales: Mapping[str, float]) -> list[Member]:
+    chosen = _by_descriptor(members, scales, "scale")
+    return [replace(member, scale=chosen.get(member.descriptor, member.scale)) for member in members]
+
+
+def _by_descriptor(members: list[Member], given: Mapping[str, Value], what: str) -> dict[Descriptor, Value]:
+    """A key names a descriptor with its parameters, or without them for any."""
+    descriptors = [member.descriptor for member in members]
+    chosen: dict[Descriptor, Value] = {}
+    for spelling, value in given.items():
+        wanted, (name, parameters) = find_descriptor(spelling), parse(spelling)
+        matching = [d for d in descriptors if d == wanted or (d.name == name and not parameters)]
+        if not matching:
+            raise InvalidArgumentError(
+                f"A {what} is given for {wanted.label}, which is not among the descriptors."
+            )
+        chosen |= dict.fromkeys(matching, value)
+    return chosen
 
 
 def _flatten(
@@ -143,8 +174,9 @@ def _flatten(
             raise InvalidArgumentError(
                 unknown_name("descriptor or scheme", name, [*schemes, *DESCRIPTORS.entry_points])
             )
-        members += [Member(member.descriptor, weight * member.weight, member.measure) for member in inner]
-    return normalised(member for member in with_measures(members, scheme.measures) if member.weight)
+        members += [replace(member, weight=weight * member.weight) for member in inner]
+    members = _with_scales(with_measures(members, scheme.measures), scales_from(scheme.scales))
+    return normalised(member for member in members if member.weight)
 
 
 def _listed(given: object) -> Iterable[object]:

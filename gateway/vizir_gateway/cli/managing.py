@@ -80,6 +80,12 @@ def scheme(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     descriptors: DescriptorsOption = None,
     measures: MeasuresOption = None,
+    scales: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--scale", metavar="DESCRIPTOR=SCALE", help="Below 1, only a descriptor's close matches count."
+        ),
+    ] = None,
     delete: Annotated[bool, typer.Option("--delete", help="Delete the saved scheme NAME.")] = False,
     library: LibraryOption = None,
     as_json: JsonOption = False,
@@ -90,13 +96,13 @@ def scheme(
       vizir scheme logos -d color-layout=2 -d edge-histogram -m edge-histogram=city-block
     """
     for_all, own_measures = measures_from(measures)
-    if for_all or ((descriptors or delete) and not name) or (measures and not descriptors):
+    if for_all or ((descriptors or delete) and not name) or ((measures or scales) and not descriptors):
         raise typer.BadParameter("Write it like: vizir scheme NAME -d DESCRIPTOR -m DESCRIPTOR=MEASURE")
     with vizir.open(library) as opened:
         if name and delete:
             opened.delete_scheme(name)
         elif name and descriptors:
-            opened.save_scheme(name, weights_from(descriptors), own_measures)
+            opened.save_scheme(name, weights_from(descriptors), own_measures, weights_from(scales))
         schemes = {key: found for key, found in opened.schemes().items() if delete or name in (None, key)}
     if not schemes:
         raise vizir.NotFoundError(f"There is no scheme named {name}.")
@@ -110,6 +116,7 @@ def scheme(
                 [
                     *(f"{d}={w:g}" for d, w in found.weights.items()),
                     *(f"{d} by {m}" for d, m in found.measures.items()),
+                    *(f"{d} at scale {s:g}" for d, s in found.scales.items()),
                 ]
             ),
         ]

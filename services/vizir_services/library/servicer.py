@@ -134,7 +134,7 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
     def SaveScheme(self, request: pb.NamedScheme, context: object) -> common.Empty:
         if request.HasField("scheme"):
             scheme = from_message(request.scheme, Scheme)
-            self._library.save_scheme(request.name, scheme.weights, scheme.measures)
+            self._library.save_scheme(request.name, scheme.weights, scheme.measures, scheme.scales)
         else:
             self._library.delete_scheme(request.name)
         return common.Empty()

@@ -1289,19 +1289,25 @@ class Scheme(_message.Message):
 
     WEIGHTS_FIELD_NUMBER: _builtins.int
     MEASURES_FIELD_NUMBER: _builtins.int
+    SCALES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def weights(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedWeight]: ...
     @_builtins.property
     def measures(self) -> _containers.RepeatedCompositeFieldContainer[Global___MeasureChoice]: ...
+    @_builtins.property
+    def scales(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedWeight]:
+        """By descriptor, from 0.001 to 1000: multiplies the typical distance in d / (d + typical)."""
+
     def __init__(
         self,
         *,
         weights: _abc.Iterable[Global___NamedWeight] | None = ...,
         measures: _abc.Iterable[Global___MeasureChoice] | None = ...,
+        scales: _abc.Iterable[Global___NamedWeight] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["measures", b"measures", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measures", b"measures", "scales", b"scales", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

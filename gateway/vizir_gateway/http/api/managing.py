@@ -35,6 +35,7 @@ class LabelRequest(Keys):
 class SchemeRequest(Struct, forbid_unknown_fields=True):
     weights: Descriptors
     measures: dict[str, str] = {}
+    scales: dict[str, float] = {}
 
 
 class NewDescriptions(Struct, forbid_unknown_fields=True):
@@ -87,7 +88,7 @@ def schemes(gateway: Gateway) -> dict[str, Scheme]:
 @api("PUT", "/schemes/{name}")
 def save_scheme(gateway: Gateway, name: str, body: SchemeRequest) -> dict[str, Scheme]:
     """Name a weighted set of descriptors or schemes."""
-    gateway.library.save_scheme(name, body.weights, body.measures)
+    gateway.library.save_scheme(name, body.weights, body.measures, body.scales)
     return gateway.library.schemes()
 
 
