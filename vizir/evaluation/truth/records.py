@@ -1,8 +1,19 @@
 """Ground truth as it is asked for. It names items as the user did, and travels to a server unchanged."""
 
+import json
 from typing import Literal
 
 from msgspec import Struct
+
+from vizir.errors import InvalidArgumentError
+
+# A truth is stored with its job. With these limits it fits a MongoDB document of 16 MB.
+MOST_LINES = 100_000
+MOST_TEXT = 8_000_000
+TOO_LARGE = (
+    f"Ground truth is limited to {MOST_LINES:,} lines and {MOST_TEXT // 10**6} MB of names. "
+    "Folders and tags have no limit."
+)
 
 
 class Labelled(Struct, frozen=True):
@@ -25,3 +36,15 @@ class Truth(Struct, frozen=True, omit_defaults=True):
     name: str = ""  # The file that it came from.
     labels: tuple[Labelled, ...] = ()
     judgements: tuple[Judged, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.labels) + len(self.judgements) > MOST_LINES:
+            raise InvalidArgumentError(TOO_LARGE)
+        names = [line.item + line.label for line in self.labels]
+        names += [line.query + line.item for line in self.judgements]
+        if len(json.dumps("".join([self.name, *names]))) > MOST_TEXT:
+            raise InvalidArgumentError(TOO_LARGE)
+        for source in ("labels", "judgements"):
+            if bool(getattr(self, source)) != (self.source == source):
+                problem = "no" if self.source == source else "no use for"
+                raise InvalidArgumentError(f"This ground truth from {self.source} has {problem} {source}.")

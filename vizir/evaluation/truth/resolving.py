@@ -1,0 +1,193 @@
+"""Applies ground truth to the items of a library."""
+
+import os
+import unicodedata
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.columns.block import id_array, id_list
+from vizir.errors import InvalidArgumentError
+from vizir.evaluation.truth.naming import Matcher
+from vizir.evaluation.truth.records import Truth
+from vizir.evaluation.truth.relevance import Lists, Relevance
+from vizir.items import Item
+from vizir.paths import is_within, shown
+from vizir.search.where import Where
+
+if TYPE_CHECKING:
+    from vizir.library.interface import Library
+
+_ITEMS_A_PAGE = 20_000
+_NOTHING_TO_FIND = {
+    "folders": "An evaluation takes each folder for a class, and no folder has two items that take part.",
+    "tags": "No tag is shared by two items that take part. Tag them, or use folders or a CSV file.",
+    "labels": "No label is shared by two items that take part.",
+    "judgements": "No query that takes part has a relevant item other than itself.",
+}
+
+
+def relevance_of(library: "Library", truth: Truth, where: Where | None = None) -> Relevance:
+    """Every item that passes `where` takes part. Raises an error if no item has anything to find."""
+    found = _Findings(library, truth, where or Where())
+    if truth.source == "judgements":
+        relevance = _by_pairs(found, truth)
+    else:
+        relevance = _by_labels(found, truth, where or Where())
+    if not len(relevance.queries):
+        raise InvalidArgumentError(" ".join([_NOTHING_TO_FIND[truth.source], *found.name_notes]))
+    return relevance
+
+
+class _Findings:
+    """One pass over the items. Of each, only its id is kept."""
+
+    def __init__(self, library: "Library", truth: Truth, where: Where) -> None:
+        self._library, self._truth, self._where = library, truth, where
+        self._listed = [id_array([])]
+        self.unmatched: list[str] = []
+        self.name_notes: list[str] = []
+
+    def pages(self) -> Iterator[list[Item]]:
+        for offset in count(0, _ITEMS_A_PAGE):
+            if not (items := self._library.items(self._where, offset, _ITEMS_A_PAGE)):
+                break
+            self._listed.append(id_array(item.id for item in items))
+            yield items
+        # Pages overlap if items arrive meanwhile.
+        self.ids, self.rows_as_listed = np.unique(np.concatenate(self._listed), return_inverse=True)
+
+    def rows_named(self, names: Iterable[str]) -> dict[str, int]:
+        matcher = Matcher(names)
+        for items in self.pages():
+            matcher.see(items)
+        matches = matcher.matches()
+        unknown = [shown(name) for name, ids in matches.items() if not ids]
+        ambiguous = [shown(name) for name, ids in matches.items() if len(ids) > 1]
+        self.unmatched = unknown + ambiguous
+        if unknown:
+            self.name_notes.append(f"Names that match no item that takes part: {_some(unknown)}.")
+        if ambiguous:
+            self.name_notes.append(
+                f"Names that fit several items, and need more of the path: {_some(ambiguous)}."
+            )
+        named = {name: min(ids) for name, ids in matches.items() if len(ids) == 1}
+        if not named:
+            source = shown(self._truth.name) or "the ground truth"
+            known = [shown(item.path) for item in self._library.items(self._where, 0, 1)]
+            hint = f"An item is called, for example, {known[0]}." if known else "No item takes part."
+            raise InvalidArgumentError(
+                " ".join([f"No name in {source} means one item.", *self.name_notes, hint])
+            )
+        return dict(zip(named, np.searchsorted(self.ids, id_array(named.values())).tolist(), strict=True))
+
+
+def _by_pairs(found: _Findings, truth: Truth) -> Relevance:
+    row_of = found.rows_named(name for line in truth.judgements for name in (line.query, line.item))
+    pairs = [
+        (row_of[line.query], row_of[line.item])
+        for line in truth.judgements
+        if line.grade > 0 and line.query in row_of and row_of.get(line.item) not in (None, row_of[line.query])
+    ]
+    seekers, items = np.array(pairs, int).reshape(-1, 2).T
+    members = Lists(seekers, items, len(found.ids))
+    queries = np.flatnonzero(members.sizes)
+    notes = list(found.name_notes)
+    if idle := len({row_of[line.query] for line in truth.judgements if line.query in row_of}) - len(queries):
+        notes.append(f"Queries left out for having nothing to find: {idle:,}.")
+    sought = Lists(queries, queries, len(found.ids))
+    return Relevance(id_list(found.ids), queries, None, [], sought, members, found.unmatched, notes)
+
+
+def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
+    rows, labels, names = _listed_labels(found, truth) if truth.labels else _own_labels(found, truth, where)
+    members, notes = Lists(labels, rows, len(names)), list(found.name_notes)
+    noun = truth.source.removesuffix("s")
+    kept = _distinct(members)
+    everywhere = kept & (members.sizes == len(np.unique(rows)))
+    if truth.source != "folders" and everywhere.any() and (members.sizes[kept & ~everywhere] > 1).any():
+        kept &= ~everywhere
+        shared = shown(names[int(everywhere.argmax())])
+        notes.append(f'The {noun} "{shared:.80}" is left out: every item with a {noun} has it.')
+    order = sorted(np.flatnonzero(kept).tolist(), key=names.__getitem__)
+    numbers = np.zeros(len(names), int)
+    numbers[order] = range(len(order))
+    rows, labels = rows[kept[labels]], numbers[labels[kept[labels]]]
+    members, sought = Lists(labels, rows, len(order)), Lists(rows, labels, len(found.ids))
+    queries = np.unique(rows[members.sizes[labels] > 1])
+    classes = np.full(len(found.ids), -1, np.int32)
+    classes[rows] = labels
+    several, unlabelled = np.count_nonzero(sought.sizes > 1), np.count_nonzero(sought.sizes == 0)
+    if several:
+        notes.append(f"Items with several {noun}s, relevant to the items of each: {several:,}.")
+    if unlabelled:
+        notes.append(f"Items without a {noun}, which are ranked and never relevant: {unlabelled:,}.")
+    if alone := len(found.ids) - unlabelled - len(queries):
+        notes.append(f"Items that share their {noun} with no other, and so are no queries: {alone:,}.")
+    if len(found.ids) in members.sizes:
+        notes.append(f"All items share one {noun}, so every hit is relevant and the scores say nothing.")
+    names = [names[label] for label in order]
+    names = _without_common_folder(names) if truth.source == "folders" else names
+    return Relevance(
+        id_list(found.ids),
+        queries,
+        None if several else classes,
+        list(map(shown, names)),
+        sought,
+        members,
+        found.unmatched,
+        notes,
+    )
+
+
+def _own_labels(found: _Findings, truth: Truth, where: Where) -> tuple[Array, Array, list[str]]:
+    """Rows, the numbers of their folders or tags, and the names of those."""
+    numbers: dict[str, int] = {}
+    labels, sizes = array("q"), array("q")
+    for items in found.pages():
+        own = [item.tags if truth.source == "tags" else _folders(item, where) for item in items]
+        sizes.extend(map(len, own))
+        labels.extend([numbers.setdefault(name, len(numbers)) for names in own for name in names])
+    return np.repeat(found.rows_as_listed, np.array(sizes, int)), np.array(labels, int), list(numbers)
+
+
+def _folders(item: Item, where: Where) -> list[str]:
+    """Identical files are one item, which is in the folder of each."""
+    paths = list(item.paths)
+    if len(paths) > 1 and where.folder:
+        paths = [path for path in paths if any(is_within(path, folder) for folder in where.folder)]
+    return [path.rpartition(os.sep)[0] for path in paths or [item.path]]
+
+
+def _listed_labels(found: _Findings, truth: Truth) -> tuple[Array, Array, list[str]]:
+    row_of = found.rows_named(line.item for line in truth.labels)
+    spellings: dict[str, tuple[int, str]] = {}
+    pairs = []
+    for line in truth.labels:
+        if line.item in row_of and (label := " ".join(unicodedata.normalize("NFC", line.label).split())):
+            pairs.append(
+                (row_of[line.item], spellings.setdefault(label.casefold(), (len(spellings), label))[0])
+            )
+    rows, labels = np.array(pairs, int).reshape(-1, 2).T
+    return rows, labels, [label for _, label in spellings.values()]
+
+
+def _distinct(members: Lists) -> Array:
+    """Of labels with the same members, such as a folder and its backup, only the first counts."""
+    firsts: dict[bytes, int] = {}
+    labels = range(len(members.sizes))
+    return np.array([firsts.setdefault(members[label].tobytes(), label) == label for label in labels], bool)
+
+
+def _without_common_folder(folders: list[str]) -> list[str]:
+    start = os.path.commonprefix(folders).rfind(os.sep) + 1
+    return [folder[start:] or "." for folder in folders]
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - 3:,} more" if names[3:] else ""
+    return ", ".join(f'"{name:.100}"' for name in names[:3]) + more
