@@ -52,11 +52,18 @@ class Assessing(ABC):
         descriptors: Weights = None,
         *,
         where: WhereLike = None,
+        sample: int | None = None,
         seed: int = 0,
         progress: Callable[[Analysis], None] | None = None,
     ) -> Analysis:
-        """Take the statistics of the descriptions. It needs no labels."""
+        """Take the statistics of the descriptions. It needs no labels.
+
+        descriptors: descriptors or schemes, whose weights do not matter. By default, all that it holds.
+        where: the items that take part. A video counts by its shots.
+        sample: look at only so many items, drawn by `seed`. By default 5,000, and at most 20,000.
+        """
         options = AnalysisOptions(
+            sample=None if sample is None else whole_number("sample", sample),
             descriptors=None if descriptors is None else weights_from(descriptors),
             where=where_from(where),
             seed=whole_number("seed", seed),

@@ -26,15 +26,31 @@ from vizir_services.v1 import assessment_pb2 as vizir_dot_v1_dot_assessment__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17vizir/v1/analysis.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"p\n\x0f\x41nalysisOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xaf\x01\n\x08\x41nalysis\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12*\n\x07options\x18\x07 \x01(\x0b\x32\x19.vizir.v1.AnalysisOptionsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17vizir/v1/analysis.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"\x90\x01\n\x0f\x41nalysisOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x13\n\x06sample\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_sample\"\xeb\x01\n\x0f\x41nalysisElement\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0c\n\x04mean\x18\x02 \x01(\x01\x12\x11\n\tdeviation\x18\x03 \x01(\x01\x12\x0c\n\x04\x62ins\x18\x04 \x03(\x01\x12,\n\x0c\x64istribution\x18\x05 \x01(\x0e\x32\x16.vizir.v1.Distribution\x12\r\n\x05holes\x18\x06 \x03(\r\x12\x13\n\x06\x66\x61\x63tor\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x07loading\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04\x63\x65ll\x18\t \x01(\rH\x02\x88\x01\x01\x42\t\n\x07_factorB\n\n\x08_loadingB\x07\n\x05_cell\">\n\rAnalysisMerge\x12\x0c\n\x04left\x18\x01 \x01(\r\x12\r\n\x05right\x18\x02 \x01(\r\x12\x10\n\x08\x64istance\x18\x03 \x01(\x01\"\x87\x03\n\x0f\x41nalysisSummary\x12\r\n\x05items\x18\x01 \x01(\r\x12\x0e\n\x06length\x18\x02 \x01(\r\x12\x10\n\x08\x65xamined\x18\x03 \x01(\r\x12\x0f\n\x07varying\x18\x04 \x01(\r\x12\x0f\n\x07\x66\x61\x63tors\x18\x05 \x01(\r\x12\x1c\n\x0f\x66\x61\x63tor_variance\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nredundancy\x18\x07 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x11\x63hance_redundancy\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12\x18\n\x0bsensitivity\x18\t \x01(\x01H\x03\x88\x01\x01\x12\x10\n\x08\x64istinct\x18\n \x01(\x01\x12\x14\n\x0c\x63ompleteness\x18\x0b \x01(\x01\x12\x12\n\nwith_holes\x18\x0c \x01(\r\x12+\n\ndendrogram\x18\r \x03(\x0b\x32\x17.vizir.v1.AnalysisMergeB\x12\n\x10_factor_varianceB\r\n\x0b_redundancyB\x14\n\x12_chance_redundancyB\x0e\n\x0c_sensitivity\"2\n\rAnalysisShare\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x01\"\xa2\x02\n\x12\x44\x65scriptorAnalysis\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12*\n\x07summary\x18\x02 \x01(\x0b\x32\x19.vizir.v1.AnalysisSummary\x12+\n\x08\x65lements\x18\x03 \x03(\x0b\x32\x19.vizir.v1.AnalysisElement\x12\x16\n\texplained\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12-\n\x0c\x65xplained_by\x18\x05 \x03(\x0b\x32\x17.vizir.v1.AnalysisShare\x12\x17\n\ndetectable\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\"\n\x07verdict\x18\x07 \x01(\x0e\x32\x11.vizir.v1.NoveltyB\x0c\n\n_explainedB\r\n\x0b_detectable\"2\n\x0e\x41nalysisFactor\x12\x10\n\x08variance\x18\x01 \x01(\x01\x12\x0e\n\x06shares\x18\x02 \x03(\x01\"\xef\x02\n\x08\x41nalysis\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12*\n\x07options\x18\x07 \x01(\x0b\x32\x19.vizir.v1.AnalysisOptions\x12\x12\n\npopulation\x18\x08 \x01(\x04\x12+\n\x08together\x18\t \x01(\x0b\x32\x19.vizir.v1.AnalysisSummary\x12\x31\n\x0b\x64\x65scriptors\x18\n \x03(\x0b\x32\x1c.vizir.v1.DescriptorAnalysis\x12)\n\x07\x66\x61\x63tors\x18\x0b \x03(\x0b\x32\x18.vizir.v1.AnalysisFactor\x12\x10\n\x08map_side\x18\x0c \x01(\r\x12\r\n\x05notes\x18\r \x03(\t*\xb6\x01\n\x0c\x44istribution\x12\x1c\n\x18\x44ISTRIBUTION_UNSPECIFIED\x10\x00\x12\x19\n\x15\x44ISTRIBUTION_CONSTANT\x10\x01\x12\x18\n\x14\x44ISTRIBUTION_UNIFORM\x10\x02\x12\x19\n\x15\x44ISTRIBUTION_GAUSSIAN\x10\x03\x12\x1c\n\x18\x44ISTRIBUTION_EXPONENTIAL\x10\x04\x12\x1a\n\x16\x44ISTRIBUTION_IRREGULAR\x10\x05*\x8b\x01\n\x07Novelty\x12\x17\n\x13NOVELTY_UNSPECIFIED\x10\x00\x12\x0f\n\x0bNOVELTY_NEW\x10\x01\x12\x16\n\x12NOVELTY_PARTLY_NEW\x10\x02\x12\x13\n\x0fNOVELTY_REPEATS\x10\x03\x12\x14\n\x10NOVELTY_CONSTANT\x10\x04\x12\x13\n\x0fNOVELTY_UNKNOWN\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vizir.v1.analysis_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ANALYSISOPTIONS']._serialized_start=87
-  _globals['_ANALYSISOPTIONS']._serialized_end=199
-  _globals['_ANALYSIS']._serialized_start=202
-  _globals['_ANALYSIS']._serialized_end=377
+  _globals['_DISTRIBUTION']._serialized_start=1698
+  _globals['_DISTRIBUTION']._serialized_end=1880
+  _globals['_NOVELTY']._serialized_start=1883
+  _globals['_NOVELTY']._serialized_end=2022
+  _globals['_ANALYSISOPTIONS']._serialized_start=88
+  _globals['_ANALYSISOPTIONS']._serialized_end=232
+  _globals['_ANALYSISELEMENT']._serialized_start=235
+  _globals['_ANALYSISELEMENT']._serialized_end=470
+  _globals['_ANALYSISMERGE']._serialized_start=472
+  _globals['_ANALYSISMERGE']._serialized_end=534
+  _globals['_ANALYSISSUMMARY']._serialized_start=537
+  _globals['_ANALYSISSUMMARY']._serialized_end=928
+  _globals['_ANALYSISSHARE']._serialized_start=930
+  _globals['_ANALYSISSHARE']._serialized_end=980
+  _globals['_DESCRIPTORANALYSIS']._serialized_start=983
+  _globals['_DESCRIPTORANALYSIS']._serialized_end=1273
+  _globals['_ANALYSISFACTOR']._serialized_start=1275
+  _globals['_ANALYSISFACTOR']._serialized_end=1325
+  _globals['_ANALYSIS']._serialized_start=1328
+  _globals['_ANALYSIS']._serialized_end=1695
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from vizir_services.v1 import assessment_pb2 as _assessment_pb2
 from vizir_services.v1 import common_pb2 as _common_pb2
 import builtins as _builtins
@@ -20,6 +21,53 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Distribution:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DistributionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Distribution.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DISTRIBUTION_UNSPECIFIED: _Distribution.ValueType  # 0
+    DISTRIBUTION_CONSTANT: _Distribution.ValueType  # 1
+    DISTRIBUTION_UNIFORM: _Distribution.ValueType  # 2
+    DISTRIBUTION_GAUSSIAN: _Distribution.ValueType  # 3
+    DISTRIBUTION_EXPONENTIAL: _Distribution.ValueType  # 4
+    DISTRIBUTION_IRREGULAR: _Distribution.ValueType  # 5
+
+class Distribution(_Distribution, metaclass=_DistributionEnumTypeWrapper): ...
+
+DISTRIBUTION_UNSPECIFIED: Distribution.ValueType  # 0
+DISTRIBUTION_CONSTANT: Distribution.ValueType  # 1
+DISTRIBUTION_UNIFORM: Distribution.ValueType  # 2
+DISTRIBUTION_GAUSSIAN: Distribution.ValueType  # 3
+DISTRIBUTION_EXPONENTIAL: Distribution.ValueType  # 4
+DISTRIBUTION_IRREGULAR: Distribution.ValueType  # 5
+Global___Distribution: _TypeAlias = Distribution  # noqa: Y015
+
+class _Novelty:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NoveltyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Novelty.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NOVELTY_UNSPECIFIED: _Novelty.ValueType  # 0
+    NOVELTY_NEW: _Novelty.ValueType  # 1
+    NOVELTY_PARTLY_NEW: _Novelty.ValueType  # 2
+    NOVELTY_REPEATS: _Novelty.ValueType  # 3
+    NOVELTY_CONSTANT: _Novelty.ValueType  # 4
+    NOVELTY_UNKNOWN: _Novelty.ValueType  # 5
+
+class Novelty(_Novelty, metaclass=_NoveltyEnumTypeWrapper):
+    """Whether a descriptor adds anything to the others."""
+
+NOVELTY_UNSPECIFIED: Novelty.ValueType  # 0
+NOVELTY_NEW: Novelty.ValueType  # 1
+NOVELTY_PARTLY_NEW: Novelty.ValueType  # 2
+NOVELTY_REPEATS: Novelty.ValueType  # 3
+NOVELTY_CONSTANT: Novelty.ValueType  # 4
+NOVELTY_UNKNOWN: Novelty.ValueType  # 5
+Global___Novelty: _TypeAlias = Novelty  # noqa: Y015
+
 @_typing.final
 class AnalysisOptions(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -27,7 +75,10 @@ class AnalysisOptions(_message.Message):
     DESCRIPTORS_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
+    sample: _builtins.int
+    """The most items to look at. By default 5,000."""
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[_assessment_pb2.EvaluationWeight]:
         """Descriptors or schemes."""
@@ -42,14 +93,282 @@ class AnalysisOptions(_message.Message):
         descriptors: _abc.Iterable[_assessment_pb2.EvaluationWeight] | None = ...,
         where: _common_pb2.Where | None = ...,
         seed: _builtins.int = ...,
+        sample: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["where", b"where"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "sample", b"sample", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "seed", b"seed", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "descriptors", b"descriptors", "sample", b"sample", "seed", b"seed", "where", b"where"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
+    _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
+
+Global___AnalysisOptions: _TypeAlias = AnalysisOptions  # noqa: Y015
+
+@_typing.final
+class AnalysisElement(_message.Message):
+    """One place in a descriptor's rows. Its values are mapped from the descriptor's range to [0, 1]."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    MEAN_FIELD_NUMBER: _builtins.int
+    DEVIATION_FIELD_NUMBER: _builtins.int
+    BINS_FIELD_NUMBER: _builtins.int
+    DISTRIBUTION_FIELD_NUMBER: _builtins.int
+    HOLES_FIELD_NUMBER: _builtins.int
+    FACTOR_FIELD_NUMBER: _builtins.int
+    LOADING_FIELD_NUMBER: _builtins.int
+    CELL_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    mean: _builtins.float
+    deviation: _builtins.float
+    distribution: Global___Distribution.ValueType
+    factor: _builtins.int
+    """The one of `Analysis.factors` on which it loads most."""
+    loading: _builtins.float
+    cell: _builtins.int
+    """On the map, row by row."""
+    @_builtins.property
+    def bins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The share of the items in each tenth of the range."""
+
+    @_builtins.property
+    def holes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Unused bins between used ones."""
+
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        mean: _builtins.float = ...,
+        deviation: _builtins.float = ...,
+        bins: _abc.Iterable[_builtins.float] | None = ...,
+        distribution: Global___Distribution.ValueType = ...,
+        holes: _abc.Iterable[_builtins.int] | None = ...,
+        factor: _builtins.int | None = ...,
+        loading: _builtins.float | None = ...,
+        cell: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cell", b"_cell", "_factor", b"_factor", "_loading", b"_loading", "cell", b"cell", "factor", b"factor", "loading", b"loading"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cell", b"_cell", "_factor", b"_factor", "_loading", b"_loading", "bins", b"bins", "cell", b"cell", "deviation", b"deviation", "distribution", b"distribution", "factor", b"factor", "holes", b"holes", "loading", b"loading", "mean", b"mean", "number", b"number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cell: _TypeAlias = _typing.Literal["cell"]  # noqa: Y015
+    _WhichOneofArgType__cell: _TypeAlias = _typing.Literal["_cell", b"_cell"]  # noqa: Y015
+    _WhichOneofReturnType__factor: _TypeAlias = _typing.Literal["factor"]  # noqa: Y015
+    _WhichOneofArgType__factor: _TypeAlias = _typing.Literal["_factor", b"_factor"]  # noqa: Y015
+    _WhichOneofReturnType__loading: _TypeAlias = _typing.Literal["loading"]  # noqa: Y015
+    _WhichOneofArgType__loading: _TypeAlias = _typing.Literal["_loading", b"_loading"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cell) -> _WhichOneofReturnType__cell | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__factor) -> _WhichOneofReturnType__factor | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loading) -> _WhichOneofReturnType__loading | None: ...
+
+Global___AnalysisElement: _TypeAlias = AnalysisElement  # noqa: Y015
+
+@_typing.final
+class AnalysisMerge(_message.Message):
+    """A step of a dendrogram, numbered as by SciPy's `linkage`. The leaves are the elements that vary."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEFT_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
+    DISTANCE_FIELD_NUMBER: _builtins.int
+    left: _builtins.int
+    right: _builtins.int
+    distance: _builtins.float
+    def __init__(
+        self,
+        *,
+        left: _builtins.int = ...,
+        right: _builtins.int = ...,
+        distance: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["distance", b"distance", "left", b"left", "right", b"right"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___AnalysisOptions: _TypeAlias = AnalysisOptions  # noqa: Y015
+Global___AnalysisMerge: _TypeAlias = AnalysisMerge  # noqa: Y015
+
+@_typing.final
+class AnalysisSummary(_message.Message):
+    """Of one descriptor, or of all together. docs/analysis.md defines the figures."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    LENGTH_FIELD_NUMBER: _builtins.int
+    EXAMINED_FIELD_NUMBER: _builtins.int
+    VARYING_FIELD_NUMBER: _builtins.int
+    FACTORS_FIELD_NUMBER: _builtins.int
+    FACTOR_VARIANCE_FIELD_NUMBER: _builtins.int
+    REDUNDANCY_FIELD_NUMBER: _builtins.int
+    CHANCE_REDUNDANCY_FIELD_NUMBER: _builtins.int
+    SENSITIVITY_FIELD_NUMBER: _builtins.int
+    DISTINCT_FIELD_NUMBER: _builtins.int
+    COMPLETENESS_FIELD_NUMBER: _builtins.int
+    WITH_HOLES_FIELD_NUMBER: _builtins.int
+    DENDROGRAM_FIELD_NUMBER: _builtins.int
+    items: _builtins.int
+    length: _builtins.int
+    examined: _builtins.int
+    varying: _builtins.int
+    factors: _builtins.int
+    factor_variance: _builtins.float
+    redundancy: _builtins.float
+    chance_redundancy: _builtins.float
+    sensitivity: _builtins.float
+    distinct: _builtins.float
+    completeness: _builtins.float
+    with_holes: _builtins.int
+    @_builtins.property
+    def dendrogram(self) -> _containers.RepeatedCompositeFieldContainer[Global___AnalysisMerge]: ...
+    def __init__(
+        self,
+        *,
+        items: _builtins.int = ...,
+        length: _builtins.int = ...,
+        examined: _builtins.int = ...,
+        varying: _builtins.int = ...,
+        factors: _builtins.int = ...,
+        factor_variance: _builtins.float | None = ...,
+        redundancy: _builtins.float | None = ...,
+        chance_redundancy: _builtins.float | None = ...,
+        sensitivity: _builtins.float | None = ...,
+        distinct: _builtins.float = ...,
+        completeness: _builtins.float = ...,
+        with_holes: _builtins.int = ...,
+        dendrogram: _abc.Iterable[Global___AnalysisMerge] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chance_redundancy", b"_chance_redundancy", "_factor_variance", b"_factor_variance", "_redundancy", b"_redundancy", "_sensitivity", b"_sensitivity", "chance_redundancy", b"chance_redundancy", "factor_variance", b"factor_variance", "redundancy", b"redundancy", "sensitivity", b"sensitivity"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chance_redundancy", b"_chance_redundancy", "_factor_variance", b"_factor_variance", "_redundancy", b"_redundancy", "_sensitivity", b"_sensitivity", "chance_redundancy", b"chance_redundancy", "completeness", b"completeness", "dendrogram", b"dendrogram", "distinct", b"distinct", "examined", b"examined", "factor_variance", b"factor_variance", "factors", b"factors", "items", b"items", "length", b"length", "redundancy", b"redundancy", "sensitivity", b"sensitivity", "varying", b"varying", "with_holes", b"with_holes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__chance_redundancy: _TypeAlias = _typing.Literal["chance_redundancy"]  # noqa: Y015
+    _WhichOneofArgType__chance_redundancy: _TypeAlias = _typing.Literal["_chance_redundancy", b"_chance_redundancy"]  # noqa: Y015
+    _WhichOneofReturnType__factor_variance: _TypeAlias = _typing.Literal["factor_variance"]  # noqa: Y015
+    _WhichOneofArgType__factor_variance: _TypeAlias = _typing.Literal["_factor_variance", b"_factor_variance"]  # noqa: Y015
+    _WhichOneofReturnType__redundancy: _TypeAlias = _typing.Literal["redundancy"]  # noqa: Y015
+    _WhichOneofArgType__redundancy: _TypeAlias = _typing.Literal["_redundancy", b"_redundancy"]  # noqa: Y015
+    _WhichOneofReturnType__sensitivity: _TypeAlias = _typing.Literal["sensitivity"]  # noqa: Y015
+    _WhichOneofArgType__sensitivity: _TypeAlias = _typing.Literal["_sensitivity", b"_sensitivity"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chance_redundancy) -> _WhichOneofReturnType__chance_redundancy | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__factor_variance) -> _WhichOneofReturnType__factor_variance | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__redundancy) -> _WhichOneofReturnType__redundancy | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sensitivity) -> _WhichOneofReturnType__sensitivity | None: ...
+
+Global___AnalysisSummary: _TypeAlias = AnalysisSummary  # noqa: Y015
+
+@_typing.final
+class AnalysisShare(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTOR_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    descriptor: _builtins.str
+    share: _builtins.float
+    def __init__(
+        self,
+        *,
+        descriptor: _builtins.str = ...,
+        share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptor", b"descriptor", "share", b"share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalysisShare: _TypeAlias = AnalysisShare  # noqa: Y015
+
+@_typing.final
+class DescriptorAnalysis(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTOR_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    ELEMENTS_FIELD_NUMBER: _builtins.int
+    EXPLAINED_FIELD_NUMBER: _builtins.int
+    EXPLAINED_BY_FIELD_NUMBER: _builtins.int
+    DETECTABLE_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    descriptor: _builtins.str
+    explained: _builtins.float
+    """The share of its variance that the others predict on unseen items."""
+    detectable: _builtins.float
+    """What a remixed copy of it would explain, with this many items."""
+    verdict: Global___Novelty.ValueType
+    @_builtins.property
+    def summary(self) -> Global___AnalysisSummary: ...
+    @_builtins.property
+    def elements(self) -> _containers.RepeatedCompositeFieldContainer[Global___AnalysisElement]: ...
+    @_builtins.property
+    def explained_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___AnalysisShare]:
+        """The same for each of them alone."""
+
+    def __init__(
+        self,
+        *,
+        descriptor: _builtins.str = ...,
+        summary: Global___AnalysisSummary | None = ...,
+        elements: _abc.Iterable[Global___AnalysisElement] | None = ...,
+        explained: _builtins.float | None = ...,
+        explained_by: _abc.Iterable[Global___AnalysisShare] | None = ...,
+        detectable: _builtins.float | None = ...,
+        verdict: Global___Novelty.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_detectable", b"_detectable", "_explained", b"_explained", "detectable", b"detectable", "explained", b"explained", "summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_detectable", b"_detectable", "_explained", b"_explained", "descriptor", b"descriptor", "detectable", b"detectable", "elements", b"elements", "explained", b"explained", "explained_by", b"explained_by", "summary", b"summary", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__detectable: _TypeAlias = _typing.Literal["detectable"]  # noqa: Y015
+    _WhichOneofArgType__detectable: _TypeAlias = _typing.Literal["_detectable", b"_detectable"]  # noqa: Y015
+    _WhichOneofReturnType__explained: _TypeAlias = _typing.Literal["explained"]  # noqa: Y015
+    _WhichOneofArgType__explained: _TypeAlias = _typing.Literal["_explained", b"_explained"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__detectable) -> _WhichOneofReturnType__detectable | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__explained) -> _WhichOneofReturnType__explained | None: ...
+
+Global___DescriptorAnalysis: _TypeAlias = DescriptorAnalysis  # noqa: Y015
+
+@_typing.final
+class AnalysisFactor(_message.Message):
+    """After rotation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANCE_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
+    variance: _builtins.float
+    """Its share of the whole."""
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """What it holds of the variance of each of `Analysis.descriptors`."""
+
+    def __init__(
+        self,
+        *,
+        variance: _builtins.float = ...,
+        shares: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shares", b"shares", "variance", b"variance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnalysisFactor: _TypeAlias = AnalysisFactor  # noqa: Y015
 
 @_typing.final
 class Analysis(_message.Message):
@@ -64,14 +383,34 @@ class Analysis(_message.Message):
     ERROR_CLASS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    POPULATION_FIELD_NUMBER: _builtins.int
+    TOGETHER_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    FACTORS_FIELD_NUMBER: _builtins.int
+    MAP_SIDE_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     created: _builtins.str
     state: _assessment_pb2.EvaluationState.ValueType
     done: _builtins.float
     error_class: _builtins.str
     error: _builtins.bytes
+    population: _builtins.int
+    """The items that the sample was drawn from."""
+    map_side: _builtins.int
+    """The map has this many rows and columns."""
     @_builtins.property
     def options(self) -> Global___AnalysisOptions: ...
+    @_builtins.property
+    def together(self) -> Global___AnalysisSummary: ...
+    @_builtins.property
+    def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[Global___DescriptorAnalysis]: ...
+    @_builtins.property
+    def factors(self) -> _containers.RepeatedCompositeFieldContainer[Global___AnalysisFactor]:
+        """The strongest first."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -82,10 +421,16 @@ class Analysis(_message.Message):
         error_class: _builtins.str = ...,
         error: _builtins.bytes = ...,
         options: Global___AnalysisOptions | None = ...,
+        population: _builtins.int = ...,
+        together: Global___AnalysisSummary | None = ...,
+        descriptors: _abc.Iterable[Global___DescriptorAnalysis] | None = ...,
+        factors: _abc.Iterable[Global___AnalysisFactor] | None = ...,
+        map_side: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "together", b"together"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "options", b"options", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "descriptors", b"descriptors", "done", b"done", "error", b"error", "error_class", b"error_class", "factors", b"factors", "id", b"id", "map_side", b"map_side", "notes", b"notes", "options", b"options", "population", b"population", "state", b"state", "together", b"together"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
