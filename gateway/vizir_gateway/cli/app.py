@@ -8,6 +8,7 @@ import typer
 
 import vizir
 from vizir_gateway.cli import (
+    analyzing,
     demo,
     describing,
     evaluating,
@@ -18,6 +19,7 @@ from vizir_gateway.cli import (
     searching,
     serving,
     shots,
+    study,
 )
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
@@ -38,6 +40,8 @@ for command in (
     describing.describe,
     shots.shots,
     evaluating.evaluate,
+    analyzing.analyze,
+    study.study,
     managing.tag,
     managing.scheme,
     managing.calibrate,

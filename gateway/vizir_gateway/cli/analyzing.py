@@ -1,0 +1,49 @@
+"""`vizir analyze`."""
+
+from typing import Annotated
+
+import typer
+
+import vizir
+from vizir_gateway.cli.options import JsonOption, LibraryOption, weights_from
+from vizir_gateway.cli.reporting import (
+    FoldersArgument,
+    ReportsOption,
+    SeedOption,
+    check_reports,
+    present,
+    show_progress,
+)
+
+
+def analyze(
+    folders: FoldersArgument = None,
+    descriptors: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--descriptor",
+            "--descriptors",
+            "-d",
+            metavar="NAME",
+            help="A descriptor or scheme; repeat it for more. By default, all that the library holds.",
+        ),
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(help="Look at only so many items. By default 5,000, and at most 20,000.")
+    ] = None,
+    seed: SeedOption = 0,
+    reports: ReportsOption = None,
+    library: LibraryOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what each descriptor adds to the others. It needs no labels."""
+    check_reports(reports)
+    with vizir.open(library) as opened:
+        analysis = opened.analyze(
+            weights_from(descriptors),
+            where={"folder": folders} if folders else None,
+            sample=sample,
+            seed=seed,
+            progress=show_progress,
+        )
+    present(analysis, reports, as_json)
