@@ -18,6 +18,12 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     is_detail: bool = False  # Folded away on the page, and left out in a terminal.
 
+    @property
+    def is_numeric(self) -> list[bool]:
+        """For each column."""
+        columns = range(len(self.headings))
+        return [any(isinstance(row[column], int | float) for row in self.rows) for column in columns]
+
 
 @dataclass(frozen=True)
 class Plot:

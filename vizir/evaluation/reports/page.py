@@ -1,6 +1,5 @@
 """A report as one HTML file that needs nothing else and runs no script."""
 
-import base64
 from html import escape
 from importlib.resources import files
 
@@ -35,16 +34,13 @@ def _part(part: str | Grid | Plot) -> str:
         return f"<p>{_text(part)}</p>"
     if isinstance(part, Grid):
         return _grid(part)
-    from vizir.evaluation.reports.plots import svg_of
+    from vizir.evaluation.reports.plots import address_of
 
-    picture = base64.b64encode(svg_of(part)).decode()
-    return f'<img alt="{_text(part.description)}" src="data:image/svg+xml;base64,{picture}">'
+    return f'<img alt="{_text(part.description)}" src="{address_of(part)}">'
 
 
 def _grid(grid: Grid) -> str:
-    numeric = [
-        any(isinstance(row[column], int | float) for row in grid.rows) for column in range(len(grid.headings))
-    ]
+    numeric = grid.is_numeric
 
     def line(tag: str, cells: "list[Cell]") -> str:
         return "<tr>" + "".join(
