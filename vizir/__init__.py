@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from vizir.evaluation.advice.records import Advice
     from vizir.evaluation.analysis.records import Analysis
     from vizir.evaluation.quality.records import Evaluation
+    from vizir.evaluation.study.records import Study
     from vizir.evaluation.tuning.records import Tuning
     from vizir.indexing.report import IndexReport, Problem
     from vizir.items import Hit, Hits, Item
@@ -45,6 +46,7 @@ _HOMES = {
     "evaluation.advice.records": ("Advice",),
     "evaluation.analysis.records": ("Analysis",),
     "evaluation.quality.records": ("Evaluation",),
+    "evaluation.study.records": ("Study",),
     "evaluation.tuning.records": ("Tuning",),
     "indexing.report": ("IndexReport", "Problem"),
     "items": ("Hit", "Hits", "Item"),
@@ -79,6 +81,7 @@ __all__ = [
     "Query",
     "Shot",
     "StoreError",
+    "Study",
     "Tuning",
     "UnavailableError",
     "VizirError",

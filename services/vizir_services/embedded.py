@@ -16,6 +16,7 @@ from vizir_services.persistence.media_servicer import add_media
 from vizir_services.persistence.store_servicer import add_store
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
+from vizir_services.study.servicer import add_study
 
 
 class ServedLibrary(EmbeddedLibrary):
@@ -44,6 +45,7 @@ def running(settings: Settings, server: Server) -> Iterator[None]:
 def offering(library: ServedLibrary, settings: Settings, server: Server) -> Iterator[None]:
     store, media = library.store, library.media
     add_library(server, library)
+    add_study(server, library)
     add_store(server, store)
     add_media(server, media)
     with (

@@ -7,6 +7,7 @@ import numpy as np
 from vizir.descriptors.extraction import checked_rows
 from vizir.descriptors.stored import installed_form
 from vizir.errors import InvalidArgumentError
+from vizir.evaluation.study.documents import check_study_document
 from vizir.indexing.exclusion import rules_in
 from vizir.labels import label_name
 from vizir.search.choosing import SCHEME
@@ -33,5 +34,6 @@ def check_change(change: Change, packer: Packer) -> int:
     for document in documents:
         if document.kind == SCHEME:
             from_builtins(document.body, Scheme)
+        check_study_document(document)
     rules_in(documents)
     return size

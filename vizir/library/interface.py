@@ -35,6 +35,7 @@ from vizir.library.footage import frame_of, micon_of
 from vizir.library.queries import Box, SearchOptions, adjusted, query_from
 from vizir.library.references import Reference
 from vizir.library.status import Status
+from vizir.library.studying import Studying
 from vizir.library.transfer import ImportReport, write_export
 from vizir.library.xml_files import XmlReport, export_xml, import_xml
 from vizir.listing import PluginInfo
@@ -52,7 +53,7 @@ MOST_ROWS = 20_000  # Items whose rows are read at once.
 _FARTHEST = 2**62
 
 
-class Library(Assessing):
+class Library(Assessing, Studying):
     """A searchable set of pictures. Get one from `vizir.open`. Threads may share it.
 
     The public methods read what users pass, and hand typed values to the abstract ones.

@@ -16,6 +16,8 @@ from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.errors import MediaError, NotFoundError, UnavailableError
 from vizir.evaluation.assessment import Kind, save_assessment, stored_assessments
+from vizir.evaluation.study.conducting import Conductor
+from vizir.evaluation.study.desk import StudyDesk
 from vizir.evaluation.workbench import Workbench
 from vizir.indexing.job_status import without_jobs
 from vizir.indexing.report import Problem
@@ -60,6 +62,7 @@ class StoredLibrary(Library):
         self._thumbnails = thumbnails
         self._engine = Engine(store, scanner, replace(reader, original=self._picture))
         self._listings: tuple[Revision, Callable[[Where], Array]] | None = None
+        self._conductor = Conductor(store, self.workbench)
 
     def __repr__(self) -> str:
         return f"<Library {shown(self.location)}>"
@@ -113,6 +116,9 @@ class StoredLibrary(Library):
             if assessment.has_ended:
                 save_assessment(self._store, assessment)
             yield assessment
+
+    def _study_desk(self) -> StudyDesk:
+        return self._conductor
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         columns = dict(column_from(spelling, rows, len(names)) for spelling, rows in descriptions.items())

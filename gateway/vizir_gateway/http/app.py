@@ -16,6 +16,7 @@ from vizir.errors import InvalidArgumentError, NotFoundError, VizirError
 from vizir_gateway.http.api import ENDPOINTS
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.openapi import describe
+from vizir_gateway.http.pages import PAGES
 from vizir_gateway.http.replies import error_reply, json_reply
 
 WEB = Path(__file__).parents[1] / "web"
@@ -33,12 +34,12 @@ def application(gateway: Gateway, more_routes: Sequence[BaseRoute] = ()) -> Star
     description = cache(partial(describe, ENDPOINTS))
 
     async def page(request: Request) -> Response:
-        return await files.get_response("index.html", request.scope)
+        return await files.get_response(PAGES[request.scope["path"]], request.scope)
 
     routes = [
         *(Route(each.path, partial(each.answer, gateway), methods=[each.method]) for each in ENDPOINTS),
         Route("/api/openapi.json", lambda _: json_reply(description())),
-        Route("/", page),
+        *(Route(path, page) for path in PAGES),
         Mount("/static", files),
         *more_routes,
     ]

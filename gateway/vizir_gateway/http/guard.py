@@ -10,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vizir.errors import PermissionDeniedError
+from vizir_gateway.http.pages import PAGES
 from vizir_gateway.http.replies import error_reply
 from vizir_services.settings import is_loopback
 
@@ -66,7 +67,8 @@ class Guard:
         name = f"vizir-{request.scope['server'][1]}"
         if _is_page(request) and _same(request.query_params.get("token", ""), self._token):
             rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-            reply = RedirectResponse(f"/?{rest}" if rest else "/", 303, {"cache-control": "no-store"})
+            page = request.scope["path"]
+            reply = RedirectResponse(f"{page}?{rest}" if rest else page, 303, {"cache-control": "no-store"})
             is_secure = request.scope["scheme"] == "https"
             reply.set_cookie(name, self._cookie, httponly=True, samesite="strict", secure=is_secure)
             return reply
@@ -83,7 +85,7 @@ class Guard:
 
 
 def _is_page(request: Request) -> bool:
-    return request.method in ("GET", "HEAD") and request.scope["path"] == "/"
+    return request.method in ("GET", "HEAD") and request.scope["path"] in PAGES
 
 
 def _same(given: str, secret: str) -> bool:

@@ -18,6 +18,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.assessment import Kind
+from vizir.evaluation.study.desk import StudyDesk
 from vizir.indexing.job_status import Job
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, Problem, ProgressListener
@@ -148,6 +149,11 @@ class RemoteLibrary(Library):
         from vizir_services.evaluation.client import assessing_remotely
 
         return assessing_remotely(self._peers.live().channel, kind, options)
+
+    def _study_desk(self) -> StudyDesk:
+        from vizir_services.study.client import RemoteStudy
+
+        return RemoteStudy(self._peers)
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         requests = rows.description_batches(list(map(os.fsencode, names)), descriptions)

@@ -15,6 +15,7 @@ from vizir_services.query.node import joined
 from vizir_services.rpc.channels import connect
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
+from vizir_services.study.servicer import add_study
 from vizir_services.v1 import jobs_pb2, media_pb2, store_pb2
 
 _FORWARDED = [
@@ -32,7 +33,9 @@ def running(settings: Settings, server: Server) -> Iterator[None]:
         closing(RemoteDescriber(bus, settings)) as describer,
         joined(settings, server, bus, store := RemoteStore(persistence)) as scanner,
     ):
-        add_library(server, MeshLibrary(store, scanner, RemoteMedia(persistence), describer))
+        library = MeshLibrary(store, scanner, RemoteMedia(persistence), describer)
+        add_library(server, library)
+        add_study(server, library)
         add_evaluation(server, store, evaluation_queue(bus).put)
         server.forward(_FORWARDED, persistence)
         yield

@@ -20,7 +20,7 @@ def test_it_describes_exactly_the_routes(library):
 
     described = {(path, method) for path, each in describe(ENDPOINTS)["paths"].items() for method in each}
 
-    assert described == served - {("/", "get"), ("/api/openapi.json", "get")}
+    assert described == served - {("/", "get"), ("/study", "get"), ("/api/openapi.json", "get")}
 
 
 def test_references_resolve_and_operations_are_named_once(served):

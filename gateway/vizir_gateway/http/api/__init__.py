@@ -1,9 +1,9 @@
 """The endpoints. Each only translates to a call on the library."""
 
-from vizir_gateway.http.api import browsing, indexing, managing, maps, pictures, searching
+from vizir_gateway.http.api import assessing, browsing, indexing, managing, maps, pictures, searching, study
 
 ENDPOINTS = [
     endpoint
-    for module in (searching, browsing, pictures, maps, indexing, managing)
+    for module in (searching, browsing, pictures, maps, indexing, managing, study, assessing)
     for endpoint in module.api
 ]

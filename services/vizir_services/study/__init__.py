@@ -1,0 +1,1 @@
+"""The user study over gRPC. Every query peer offers it."""
