@@ -33,6 +33,9 @@ class CyclicWarping(Measure):
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _warping_distance
 
+    def effort(self, descriptor: Descriptor) -> float:
+        return 25
+
     def typical(self, descriptor: Descriptor) -> float:
         return 70.0
 

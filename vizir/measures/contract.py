@@ -44,6 +44,10 @@ class Measure(Parameterised):
         """Optional: a lower bound of the distance, which makes batches faster and changes no result."""
         return None
 
+    def effort(self, descriptor: "Descriptor") -> float:
+        """Optional: roughly how many times as long as city-block it takes. `tune` makes slow ones earn it."""
+        return 1
+
     def typical(self, descriptor: "Descriptor") -> float:
         """The usual distance between unrelated pictures. A search scales it to ½: d / (d + typical)."""
         raise NotImplementedError

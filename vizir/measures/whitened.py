@@ -93,6 +93,9 @@ class Mahalanobis(StandardisedEuclidean):
 
         return mahalanobis
 
+    def effort(self, descriptor: Descriptor) -> float:
+        return 1 if descriptor.length > LONGEST_COVARIANCE else 1 + descriptor.length / 4
+
 
 def _ridge(descriptor: Descriptor) -> float:
     """Added to every variance, since an element may be constant in the collection."""

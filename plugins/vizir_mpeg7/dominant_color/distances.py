@@ -53,6 +53,9 @@ class _DominantColorMeasure(Measure):
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _distance_kernel(self.with_variance, self.coherency_weight)
 
+    def effort(self, descriptor: Descriptor) -> float:
+        return 25
+
     def typical(self, descriptor: Descriptor) -> float:
         return self.median
 

@@ -24,17 +24,25 @@ _sym_db = _symbol_database.Default()
 
 from vizir_services.v1 import assessment_pb2 as vizir_dot_v1_dot_assessment__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
+from vizir_services.v1 import library_pb2 as vizir_dot_v1_dot_library__pb2
+from vizir_services.v1 import truth_pb2 as vizir_dot_v1_dot_truth__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/tuning.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"n\n\rTuningOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\xab\x01\n\x06Tuning\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.TuningOptionsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/tuning.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\x1a\x16vizir/v1/library.proto\x1a\x14vizir/v1/truth.proto\"\xcc\x01\n\rTuningOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x1e\n\x05truth\x18\x04 \x01(\x0b\x32\x0f.vizir.v1.Truth\x12\x12\n\x05\x66olds\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06sample\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x08\n\x06_foldsB\t\n\x07_sample\"5\n\nTuningGain\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"\x8e\x01\n\x0fTuningContender\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tis_learnt\x18\x02 \x01(\x08\x12\x1e\n\x16mean_average_precision\x18\x03 \x01(\x01\x12*\n\x0cover_default\x18\x04 \x01(\x0b\x32\x14.vizir.v1.TuningGain\x12\x0e\n\x06\x65\x66\x66ort\x18\x05 \x01(\x01\"c\n\nTuningPart\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12\x0f\n\x07measure\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x01\x12\r\n\x05scale\x18\x04 \x01(\x01\x12\x11\n\tinfluence\x18\x05 \x01(\x01\"\xf3\x03\n\x06Tuning\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.TuningOptions\x12\x11\n\tavailable\x18\x08 \x01(\x04\x12\r\n\x05items\x18\t \x01(\x04\x12\x0f\n\x07queries\x18\n \x01(\x04\x12\x1b\n\x13\x66olds_split_classes\x18\x0b \x01(\x08\x12\x13\n\x0b\x64\x65scriptors\x18\x0c \x03(\t\x12-\n\ncontenders\x18\r \x03(\x0b\x32\x19.vizir.v1.TuningContender\x12#\n\x05parts\x18\x0e \x03(\x0b\x32\x14.vizir.v1.TuningPart\x12\x15\n\rbest_built_in\x18\x0f \x01(\t\x12\x30\n\x12over_best_built_in\x18\x10 \x01(\x0b\x32\x14.vizir.v1.TuningGain\x12\x13\n\x0brecommended\x18\x11 \x01(\t\x12 \n\x06scheme\x18\x12 \x01(\x0b\x32\x10.vizir.v1.Scheme\x12\r\n\x05notes\x18\x13 \x03(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vizir.v1.tuning_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TUNINGOPTIONS']._serialized_start=85
-  _globals['_TUNINGOPTIONS']._serialized_end=195
-  _globals['_TUNING']._serialized_start=198
-  _globals['_TUNING']._serialized_end=369
+  _globals['_TUNINGOPTIONS']._serialized_start=132
+  _globals['_TUNINGOPTIONS']._serialized_end=336
+  _globals['_TUNINGGAIN']._serialized_start=338
+  _globals['_TUNINGGAIN']._serialized_end=391
+  _globals['_TUNINGCONTENDER']._serialized_start=394
+  _globals['_TUNINGCONTENDER']._serialized_end=536
+  _globals['_TUNINGPART']._serialized_start=538
+  _globals['_TUNINGPART']._serialized_end=637
+  _globals['_TUNING']._serialized_start=640
+  _globals['_TUNING']._serialized_end=1139
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,8 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from vizir_services.v1 import assessment_pb2 as _assessment_pb2
 from vizir_services.v1 import common_pb2 as _common_pb2
+from vizir_services.v1 import library_pb2 as _library_pb2
+from vizir_services.v1 import truth_pb2 as _truth_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -27,29 +29,145 @@ class TuningOptions(_message.Message):
     DESCRIPTORS_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    TRUTH_FIELD_NUMBER: _builtins.int
+    FOLDS_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
+    folds: _builtins.int
+    """From 2 to 10. By default 5."""
+    sample: _builtins.int
+    """The most items to look at, from 20 to 3,000. By default 1,200."""
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[_assessment_pb2.EvaluationWeight]:
-        """Descriptors or schemes."""
+        """Descriptors or schemes to choose among. By default, all that the library holds."""
 
     @_builtins.property
     def where(self) -> _common_pb2.Where:
         """The items that take part."""
 
+    @_builtins.property
+    def truth(self) -> _truth_pb2.Truth: ...
     def __init__(
         self,
         *,
         descriptors: _abc.Iterable[_assessment_pb2.EvaluationWeight] | None = ...,
         where: _common_pb2.Where | None = ...,
         seed: _builtins.int = ...,
+        truth: _truth_pb2.Truth | None = ...,
+        folds: _builtins.int | None = ...,
+        sample: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["where", b"where"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_folds", b"_folds", "_sample", b"_sample", "folds", b"folds", "sample", b"sample", "truth", b"truth", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "seed", b"seed", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_folds", b"_folds", "_sample", b"_sample", "descriptors", b"descriptors", "folds", b"folds", "sample", b"sample", "seed", b"seed", "truth", b"truth", "where", b"where"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__folds: _TypeAlias = _typing.Literal["folds"]  # noqa: Y015
+    _WhichOneofArgType__folds: _TypeAlias = _typing.Literal["_folds", b"_folds"]  # noqa: Y015
+    _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
+    _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__folds) -> _WhichOneofReturnType__folds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
+
+Global___TuningOptions: _TypeAlias = TuningOptions  # noqa: Y015
+
+@_typing.final
+class TuningGain(_message.Message):
+    """A difference in mAP on the same queries, with its 95% interval."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEAN_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    mean: _builtins.float
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        mean: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low", "mean", b"mean"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___TuningOptions: _TypeAlias = TuningOptions  # noqa: Y015
+Global___TuningGain: _TypeAlias = TuningGain  # noqa: Y015
+
+@_typing.final
+class TuningContender(_message.Message):
+    """A built-in scheme, or what was learnt up to a stage: "weights", "measures" or "scales"."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    IS_LEARNT_FIELD_NUMBER: _builtins.int
+    MEAN_AVERAGE_PRECISION_FIELD_NUMBER: _builtins.int
+    OVER_DEFAULT_FIELD_NUMBER: _builtins.int
+    EFFORT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    is_learnt: _builtins.bool
+    mean_average_precision: _builtins.float
+    """On held-out queries, if it is learnt."""
+    effort: _builtins.float
+    """The estimated work of a search, as a multiple of the default's."""
+    @_builtins.property
+    def over_default(self) -> Global___TuningGain: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        is_learnt: _builtins.bool = ...,
+        mean_average_precision: _builtins.float = ...,
+        over_default: Global___TuningGain | None = ...,
+        effort: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["over_default", b"over_default"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effort", b"effort", "is_learnt", b"is_learnt", "mean_average_precision", b"mean_average_precision", "name", b"name", "over_default", b"over_default"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TuningContender: _TypeAlias = TuningContender  # noqa: Y015
+
+@_typing.final
+class TuningPart(_message.Message):
+    """A descriptor of the learnt scheme."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTOR_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    SCALE_FIELD_NUMBER: _builtins.int
+    INFLUENCE_FIELD_NUMBER: _builtins.int
+    descriptor: _builtins.str
+    measure: _builtins.str
+    weight: _builtins.float
+    scale: _builtins.float
+    influence: _builtins.float
+    """Its share of the spread of the merged distance."""
+    def __init__(
+        self,
+        *,
+        descriptor: _builtins.str = ...,
+        measure: _builtins.str = ...,
+        weight: _builtins.float = ...,
+        scale: _builtins.float = ...,
+        influence: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptor", b"descriptor", "influence", b"influence", "measure", b"measure", "scale", b"scale", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TuningPart: _TypeAlias = TuningPart  # noqa: Y015
 
 @_typing.final
 class Tuning(_message.Message):
@@ -64,14 +182,51 @@ class Tuning(_message.Message):
     ERROR_CLASS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    QUERIES_FIELD_NUMBER: _builtins.int
+    FOLDS_SPLIT_CLASSES_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    CONTENDERS_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    BEST_BUILT_IN_FIELD_NUMBER: _builtins.int
+    OVER_BEST_BUILT_IN_FIELD_NUMBER: _builtins.int
+    RECOMMENDED_FIELD_NUMBER: _builtins.int
+    SCHEME_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     created: _builtins.str
     state: _assessment_pb2.EvaluationState.ValueType
     done: _builtins.float
     error_class: _builtins.str
     error: _builtins.bytes
+    available: _builtins.int
+    """The items that could take part, those that were drawn, and the queries among these."""
+    items: _builtins.int
+    queries: _builtins.int
+    folds_split_classes: _builtins.bool
+    """Otherwise they split the items of each class."""
+    best_built_in: _builtins.str
+    recommended: _builtins.str
+    """"tuned", or the name of a built-in scheme."""
     @_builtins.property
     def options(self) -> Global___TuningOptions: ...
+    @_builtins.property
+    def descriptors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that it chose among."""
+
+    @_builtins.property
+    def contenders(self) -> _containers.RepeatedCompositeFieldContainer[Global___TuningContender]: ...
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___TuningPart]: ...
+    @_builtins.property
+    def over_best_built_in(self) -> Global___TuningGain: ...
+    @_builtins.property
+    def scheme(self) -> _library_pb2.Scheme:
+        """The recommended one."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
@@ -82,10 +237,22 @@ class Tuning(_message.Message):
         error_class: _builtins.str = ...,
         error: _builtins.bytes = ...,
         options: Global___TuningOptions | None = ...,
+        available: _builtins.int = ...,
+        items: _builtins.int = ...,
+        queries: _builtins.int = ...,
+        folds_split_classes: _builtins.bool = ...,
+        descriptors: _abc.Iterable[_builtins.str] | None = ...,
+        contenders: _abc.Iterable[Global___TuningContender] | None = ...,
+        parts: _abc.Iterable[Global___TuningPart] | None = ...,
+        best_built_in: _builtins.str = ...,
+        over_best_built_in: Global___TuningGain | None = ...,
+        recommended: _builtins.str = ...,
+        scheme: _library_pb2.Scheme | None = ...,
+        notes: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "over_best_built_in", b"over_best_built_in", "scheme", b"scheme"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "options", b"options", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "best_built_in", b"best_built_in", "contenders", b"contenders", "created", b"created", "descriptors", b"descriptors", "done", b"done", "error", b"error", "error_class", b"error_class", "folds_split_classes", b"folds_split_classes", "id", b"id", "items", b"items", "notes", b"notes", "options", b"options", "over_best_built_in", b"over_best_built_in", "parts", b"parts", "queries", b"queries", "recommended", b"recommended", "scheme", b"scheme", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
