@@ -143,6 +143,7 @@ def _http_door(
             yield
     finally:
         gateway.jobs.close()
+        gateway.assessment_jobs.close()
 
 
 @contextmanager

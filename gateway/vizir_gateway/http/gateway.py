@@ -4,6 +4,7 @@ import threading
 
 from vizir.library.interface import Library
 from vizir.maps.atlas import Atlas
+from vizir_gateway.http.assessment_jobs import AssessmentJobs
 from vizir_gateway.http.bodies import Bodies
 from vizir_gateway.http.jobs import Jobs
 from vizir_gateway.http.roots import Roots
@@ -19,3 +20,4 @@ class Gateway:
         self.uploads = Uploads()
         self.stopping = threading.Event()
         self.jobs = Jobs(library)
+        self.assessment_jobs = AssessmentJobs()

@@ -9,6 +9,9 @@ MOST_UPLOADS = 1000
 MOST_ITEMS = 10_000  # Hits or items in one answer.
 MOST_RANKED = 1_000_000
 MOST_RUNNING_JOBS = 4
+MOST_RUNNING_ASSESSMENTS = 2
+MOST_OPEN_ASSESSMENTS = 16  # Running or waiting.
+MOST_REPORTS = 8  # Being drawn.
 
 MOST_CONNECTIONS = 256
 # A client must send its headers in this many seconds, and then keep up the rate in every such period.

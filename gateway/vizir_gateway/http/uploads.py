@@ -1,4 +1,4 @@
-"""Pictures that were sent as examples. They stay in memory, and the least recently used go first."""
+"""Examples and labels that were sent. They stay in memory, and the least recently used go first."""
 
 import threading
 from collections import OrderedDict
@@ -24,9 +24,9 @@ class Uploads:
                 self._room += len(self._contents.popitem(last=False)[1])
         return id
 
-    def get(self, id: str) -> bytes:
+    def get(self, id: str, what: str = "picture") -> bytes:
         with self._lock:
             if id not in self._contents:
-                raise NotFoundError("The server no longer holds that picture. Upload it again.")
+                raise NotFoundError(f"The server no longer holds that {what}. Upload it again.")
             self._contents.move_to_end(id)
             return self._contents[id]

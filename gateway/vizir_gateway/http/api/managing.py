@@ -1,4 +1,4 @@
-"""Changing, measuring and moving a library."""
+"""Changing and moving a library."""
 
 from itertools import chain
 from pathlib import Path
@@ -6,17 +6,15 @@ from pathlib import Path
 from msgspec import Struct
 from starlette.responses import Response
 
-from vizir.errors import UnavailableError
-from vizir.evaluation.quality.records import Evaluation
 from vizir.library.transfer import ImportReport
 from vizir.library.xml_files import export_document, import_document
 from vizir.search.schemes import Scheme
 from vizir.store.records import ItemId, LabelKind
 from vizir_gateway.http.api.browsing import Keys
-from vizir_gateway.http.api.searching import Count, Descriptors, Filters
+from vizir_gateway.http.api.searching import Descriptors
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
-from vizir_gateway.http.keys import filters, key
+from vizir_gateway.http.keys import key
 from vizir_gateway.http.replies import Streamed
 
 api = Endpoints()
@@ -55,17 +53,6 @@ class ItemNames(Struct):
 
 class CalibrationVersion(Struct):
     version: int
-
-
-class EvaluationRequest(Struct, forbid_unknown_fields=True):
-    """The options are those of `Library.evaluate`."""
-
-    descriptors: Descriptors = None
-    measure: str | dict[str, str] | None = None
-    where: Filters = {}
-    k: Count = 20
-    sample: Count | None = None
-    seed: Count = 0
 
 
 @api("POST", "/labels")
@@ -135,31 +122,6 @@ def remove_missing(gateway: Gateway) -> ItemCount:
 def calibrate(gateway: Gateway) -> CalibrationVersion:
     """Take afresh the statistics that some measures use."""
     return CalibrationVersion(gateway.library.calibrate())
-
-
-@api("POST", "/evaluations")
-def evaluate(gateway: Gateway, body: EvaluationRequest) -> Evaluation:
-    """Measure how well each item finds the others of its folder. It answers when it is done."""
-
-    def give_up_if_stopping(_: Evaluation) -> None:
-        if gateway.stopping.is_set():
-            raise UnavailableError("The server is stopping.")
-
-    return gateway.library.evaluate(
-        body.descriptors,
-        measure=body.measure,
-        where=filters(body.where),
-        k=body.k,
-        sample=body.sample,
-        seed=body.seed,
-        progress=give_up_if_stopping,
-    )
-
-
-@api("GET", "/evaluations")
-def evaluations(gateway: Gateway) -> list[Evaluation]:
-    """Those that are stored, oldest first."""
-    return gateway.library.evaluations()
 
 
 @api("GET", "/export", "application/octet-stream")

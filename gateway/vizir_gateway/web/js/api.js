@@ -17,16 +17,21 @@ const encoded = (value) =>
   String(value).replace(/./gsu, (character) =>
     /\p{Cs}/u.test(character) ? `%${(character.charCodeAt(0) & 0xff).toString(16)}` : encodeURIComponent(character));
 
-export function get(path, parameters = {}, signal) {
+function withQuery(path, parameters) {
   const query = Object.entries(parameters).map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
-  return request(query.length ? `${path}?${query.join("&")}` : path, { signal });
+  return query.length ? `${path}?${query.join("&")}` : path;
 }
 
-export const post = (path, body = {}, signal) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+const withJson = (method) => (path, body = {}, signal) =>
+  request(path, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
 
-export const upload = (blob) =>
-  request("uploads", { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: blob });
+export const get = (path, parameters = {}, signal) => request(withQuery(path, parameters), { signal });
+export const post = withJson("POST");
+export const put = withJson("PUT");
+
+export const send = (path, blob, parameters = {}) =>
+  request(withQuery(path, parameters), { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: blob });
+export const upload = (blob) => send("uploads", blob);
 
 export const getItem = (id) => get(`items/${encoded(id)}`);
 export const itemUrl = (id, part) => `/api/items/${encoded(id)}/${part}`;

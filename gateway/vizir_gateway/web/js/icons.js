@@ -3,10 +3,12 @@ import { element, svgElement } from "./dom.js";
 const CIRCLE = "M3 12a9 9 0 1 0 18 0 9 9 0 1 0-18 0";
 const PATHS = {
   back: "M15 5l-7 7 7 7",
+  chart: "M4 20h16M7 16v-5M12 16V5M17 16V8",
   clock: `${CIRCLE}M12 7v5l3 2`,
   close: "M6 6l12 12M18 6L6 18",
   collection: "M4 9h16v11H4zM7 5h10",
   crop: "M7 2v15h15M2 7h15v15",
+  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   film: "M3 4h18v16H3zM7 4v16M17 4v16M3 9h4M3 15h4M17 9h4M17 15h4",
   folder: "M3 5h6l2 3h10v11H3z",
   info: `${CIRCLE}M12 11v5M12 8v.01`,

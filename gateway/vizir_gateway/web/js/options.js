@@ -71,6 +71,12 @@ function apply(event) {
   });
 }
 
+/** After one was saved. */
+export function offerSchemes(schemes) {
+  if (offered) offered.schemes = schemes;
+  draw();
+}
+
 export async function toggleOptions(open = byId("options").hidden) {
   try {
     if (open && !offered) {

@@ -11,8 +11,9 @@ function place(symbol, name, where, count) {
 }
 
 function markCurrent() {
-  const here = query.examples.length ? null : linkTo({ where: query.where });
+  const here = query.examples.length || query.assessment ? null : linkTo({ where: query.where });
   for (const link of byId("place-list").querySelectorAll("a")) link.setAttribute("aria-current", link.getAttribute("href") === here);
+  byId("open-assessing").setAttribute("aria-current", Boolean(query.assessment));
 }
 
 function draw() {
@@ -32,6 +33,7 @@ function draw() {
 export const togglePlaces = (open = byId("menu").ariaExpanded === "false") => byId("menu").setAttribute("aria-expanded", open);
 
 onStatus(draw);
+byId("open-assessing").href = linkTo({ assessment: {} });
 document.querySelector("main").addEventListener("click", () => togglePlaces(false));
 on("query", () => {
   markCurrent();

@@ -2,7 +2,7 @@
 // Marks that no search has used yet are kept in the history entry.
 
 export const ROLES = { like: "Positive", unlike: "Negative", neutral: "Neutral" };
-const EMPTY = { examples: [], where: {}, options: {}, view: "grid", map: null };
+const EMPTY = { examples: [], where: {}, options: {}, view: "grid", map: null, assessment: null };
 const events = new EventTarget();
 
 export let query = EMPTY;
@@ -22,6 +22,7 @@ const isExample = (given) =>
 const isPlace = (given) =>
   isRecord(given) && typeof given.path === "string" &&
   (given.video === undefined ? given.tree === "content" : typeof given.video === "string" && ["time", "content"].includes(given.tree));
+const isAssessment = (given) => isRecord(given) && (given.id === undefined || [given.kind, given.id].every((part) => typeof part === "string"));
 
 export function linkTo(parts) {
   const set = Object.entries(parts).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(EMPTY[name]));
@@ -31,7 +32,8 @@ export function linkTo(parts) {
 function fromLink() {
   try {
     const read = { ...EMPTY, ...JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") };
-    if (read.examples.every(isExample) && isRecord(read.where) && isRecord(read.options) && (read.map === null || isPlace(read.map))) return read;
+    const isView = (read.map === null || isPlace(read.map)) && (read.assessment === null || isAssessment(read.assessment));
+    if (read.examples.every(isExample) && isRecord(read.where) && isRecord(read.options) && isView) return read;
   } catch {
     // Reported below, like a link of the wrong shape.
   }
@@ -50,7 +52,7 @@ export function restore() {
 }
 
 export function go(changes) {
-  const link = linkTo({ ...query, ...changes, ...(changes.examples?.length && { map: null }) });
+  const link = linkTo({ ...query, ...changes, ...(changes.examples?.length && { map: null, assessment: null }) });
   if (link === linkTo(query)) history.replaceState({ step }, "");
   else history.pushState(null, "", link);
   restore();

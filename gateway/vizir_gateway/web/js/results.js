@@ -1,4 +1,5 @@
 // Runs the query, and shows its items or hits.
+import { loadAssessment } from "./assessing.js";
 import { closeDialogs } from "./dialog.js";
 import { byId, fill, showText } from "./dom.js";
 import { showFloor } from "./floor.js";
@@ -40,8 +41,8 @@ function drawHeading() {
   const { collection, tag, folder } = query.where;
   const title = isSearch() ? "Similar pictures" : baseName(String(folder ?? "")) || shown(collection ?? tag ?? "All pictures");
   const { video, tree } = query.map ?? {};
-  if (!video) drawTitle(title);
-  byId("map-tools").hidden = isSearch();
+  if (!video) drawTitle(query.assessment ? "What works here?" : title);
+  byId("map-tools").hidden = isSearch() || Boolean(query.assessment);
   byId("trees").hidden = !video;
   byId("item-views").hidden = Boolean(video);
   const chosen = { "tree-time": tree === "time", "tree-content": tree === "content", "items-grid": !tree, "items-map": Boolean(tree), fold: Boolean(query.options.fold) };
@@ -104,11 +105,30 @@ async function runMap() {
   else loaded.show();
 }
 
+async function runAssessment() {
+  const asked = query;
+  source = null;
+  drawn = {};
+  let failure;
+  const loaded = await loadAssessment().catch((error) => void (failure = error));
+  if (asked !== query) return;
+  main.setAttribute("aria-busy", false);
+  closeMap();
+  for (const id of ["grid", "floor", "maps", "hint", "notes", "notice"]) byId(id).hidden = true;
+  byId("count").textContent = "";
+  byId("assessing").hidden = !loaded;
+  if (failure) return notice("warning", "This cannot be shown", failure, ["Try again", retry]);
+  drawTitle(loaded.title);
+  loaded.show();
+}
+
 export async function run() {
   if (drawn.source instanceof Items) positions.set(drawn.link, grid.position);
   const link = linkTo({ ...query, view: "grid" });
   source?.close();
   main.setAttribute("aria-busy", true);
+  if (query.assessment) return runAssessment();
+  fill(byId("assessing")).hidden = true;
   if (query.map) return runMap();
   const mine = (source = isSearch() ? new Hits(query) : new Items(query));
   let failure;
@@ -135,7 +155,7 @@ function retry() {
 
 /** After the library has changed. Hits stay, since the user may be marking them. */
 export function refreshItems() {
-  if (isSearch() || query.map?.video) return;
+  if (isSearch() || query.map?.video || query.assessment) return;
   closeMap();
   run();
 }

@@ -7,7 +7,7 @@ import { togglePlaces } from "./places.js";
 import { query } from "./query.js";
 import { grid } from "./results.js";
 
-const BUTTONS = { "/": "choose", s: "open-sketch", e: "open-options", r: "refine", b: "back", a: "add-folder", "?": "open-help" };
+const BUTTONS = { "/": "choose", s: "open-sketch", e: "open-options", r: "refine", b: "back", a: "add-folder", w: "open-assessing", "?": "open-help" };
 const HELP = [
   ["G", "Go to the pictures"],
   ["← ↑ → ↓", "Move among them, also with Home, End and the page keys"],
@@ -23,6 +23,7 @@ const HELP = [
   ["S", "Sketch"],
   ["E", "Expert options"],
   ["A", "Add a folder"],
+  ["W", "What works here?"],
 ];
 
 export function openHelp() {
