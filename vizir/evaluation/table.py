@@ -1,15 +1,21 @@
 """The rows of some items in memory, for measuring from many of them to all."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
+from vizir.kernels.jit import kernel
 from vizir.kernels.vectors import padded
 from vizir.measures.block import measure_all
 from vizir.measures.bound import BoundMeasure
+from vizir.search.plan import WHOLE
 from vizir.search.rows import Rows
+from vizir.search.scoring import Feature
+
+_FARTHEST = np.float32(1e30)
 
 
 class Table:
@@ -26,9 +32,9 @@ class Table:
         """Unscaled, from each of the rows numbered `queries` to every row. Absent rows mean nothing."""
         column = self.rows[measure.descriptor].values
         distances = np.empty((len(queries), len(self)), np.float32)
-        for row, out in zip(queries.tolist(), distances, strict=True):
-            query = measure.prepare(column[row])
-            measure_all(measure.address, query.ctypes.data, column.ctypes.data, column.strides[0], out)
+        prepared = measure.prepare_each(column[queries])
+        at, stride = prepared.ctypes.data, prepared.strides[0]
+        _measure_each(measure.address, at, stride, column.ctypes.data, column.strides[0], distances)
         return distances
 
     def scaled(self, measure: BoundMeasure, queries: Array) -> Array:
@@ -38,3 +44,29 @@ class Table:
         distances[:, ~present] = 1
         distances[~present[queries]] = 1
         return distances
+
+    def scores(self, features: Sequence[Feature], queries: Array) -> Array:
+        """The scan's own whole scores of a merged search, for `queries` that have every descriptor."""
+        scores = np.zeros((len(queries), len(self)), np.int32)
+        total = math.fsum(feature.weight for feature in features)
+        for feature in features:
+            distances = self.distances(feature.measure, queries)
+            distances[:, ~self.rows[feature.descriptor].present] = _FARTHEST
+            typical, weight = np.float32(feature.measure.typical), np.float32(feature.weight / total * WHOLE)
+            _add_shares(distances.ravel(), typical, weight, scores.ravel())
+        return scores
+
+
+@kernel
+def _measure_each(address: int, queries_at: int, stride: int, column_at: int, size: int, out: Array) -> None:
+    for query in range(len(out)):
+        measure_all(address, queries_at + query * stride, column_at, size, out[query])
+
+
+@kernel
+def _add_shares(distances: Array, typical: float, weight: float, scores: Array) -> None:
+    """It rounds as `scanning.steps.adding` does, so that the same rows tie."""
+    for place in range(len(scores)):
+        raw = distances[place]
+        distance = max(raw, np.float32(0)) if raw < _FARTHEST else _FARTHEST
+        scores[place] += np.int32(np.ceil(distance / (distance + typical) * weight))

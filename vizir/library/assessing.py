@@ -2,17 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct
 
+from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice, AdviceOptions
+from vizir.evaluation.advice.saving import check_name, save_recommended
 from vizir.evaluation.analysis.records import Analysis, AnalysisOptions
 from vizir.evaluation.assessment import Kind
+from vizir.evaluation.quality.method_text import Methods, method_of, methods_from
 from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
+from vizir.evaluation.truth.reading import TruthLike, truth_from
 from vizir.evaluation.tuning.records import Tuning, TuningOptions
+from vizir.paths import AnyPath
 from vizir.search.query import whole_number
 from vizir.search.schemes import Weights, weights_from
 from vizir.search.where import WhereLike, where_from
+
+if TYPE_CHECKING:
+    from vizir.library.interface import Library
 
 
 class Assessing(ABC):
@@ -23,25 +33,47 @@ class Assessing(ABC):
         descriptors: Weights = None,
         *,
         measure: str | Mapping[str, str] | None = None,
+        rerank: bool | int = False,
+        model: str | None = None,
+        compare: Methods = None,
+        each_descriptor: bool = False,
+        each_measure: bool = False,
+        truth: TruthLike = None,
         where: WhereLike = None,
         k: int = 20,
+        rounds: int = 0,
+        marks: int = 20,
         sample: int | None = None,
         seed: int = 0,
         progress: Callable[[Evaluation], None] | None = None,
     ) -> Evaluation:
-        """Measure how well each item finds the others of its folder.
+        """Measure how well each item finds the others of its class.
 
-        descriptors, measure: as for `search`.
+        descriptors, measure, rerank, model: the first method, as for `search`. The model learns from marks.
+        compare: further methods, each a mapping of those four, or text like "texture:euclidean:rerank".
+        each_descriptor: also each of the `descriptors` alone. Without them, each that the library holds.
+        each_measure: also every measure, on the first method or with `each_descriptor` on each.
+        truth: "folders" (the default), "tags", a CSV or TREC qrels file, or `{item: label}`.
         where: the items that take part, as queries and as hits.
         k: the rank at which precision and recall are taken.
+        rounds: of simulated feedback. In each, the best `marks` items that have no mark get one.
         sample: query with only so many items, drawn by `seed`.
         """
+        first = method_of(descriptors, measure, rerank, model)
         options = EvaluationOptions(
-            descriptors=None if descriptors is None else weights_from(descriptors),
-            measure=None if isinstance(measure, Mapping) else measure,
-            measures=dict(measure) if isinstance(measure, Mapping) else {},
+            descriptors=first.descriptors,
+            measure=first.measure,
+            measures=first.measures,
+            rerank=first.rerank,
+            model=first.model,
+            compare=methods_from(compare),
+            each_descriptor=bool(each_descriptor),
+            each_measure=bool(each_measure),
+            truth=truth_from(truth),
             where=where_from(where),
             k=whole_number("k", k, 1),
+            rounds=whole_number("rounds", rounds),
+            marks=whole_number("marks", marks, 1),
             sample=None if sample is None else whole_number("sample", sample, 1),
             seed=whole_number("seed", seed),
         )
@@ -83,7 +115,8 @@ class Assessing(ABC):
     ) -> Advice:
         """Judge the descriptors on this collection, and recommend a scheme. It needs no labels.
 
-        descriptors: those to choose among. By default, all that the library holds.
+        descriptors: judge only these, and start from their weights. By default it judges all that the
+            library holds, and starts from its default scheme.
         where: the items to judge by.
         k: the rank in Stanchev's predictor R_k.
         seed: draws the sample of a large collection.
@@ -96,23 +129,64 @@ class Assessing(ABC):
             seed=whole_number("seed", seed),
             k=whole_number("k", k, 2),
         )
-        return self._assessed(Advice, options, progress)
+        library = cast("Library", self)
+        if save_as is not None:
+            check_name(save_as)
+        advice = self._assessed(Advice, options, progress)
+        if save_as is not None:
+            save_recommended(library, advice, save_as, replace=replace)
+        return advice
 
     def tune(
         self,
         descriptors: Weights = None,
         *,
+        truth: TruthLike = None,
         where: WhereLike = None,
+        folds: int = 5,
+        sample: int = 1200,
         seed: int = 0,
+        save_as: str | None = None,
+        replace: bool = False,
         progress: Callable[[Tuning], None] | None = None,
     ) -> Tuning:
-        """Learn a scheme from labels."""
+        """Learn a scheme from labels, and recommend it if it beats the built-in ones on held-out queries.
+
+        descriptors: those to choose among. By default, all that the library holds.
+        truth, where: as for `evaluate`.
+        folds: of the cross-validation, from 2 to 10.
+        sample: look at no more items than this, up to 3,000.
+        seed: draws the sample and the folds.
+        save_as: save the recommended scheme under this name.
+        replace: let it replace a different scheme of that name.
+        """
         options = TuningOptions(
             descriptors=None if descriptors is None else weights_from(descriptors),
             where=where_from(where),
             seed=whole_number("seed", seed),
+            truth=truth_from(truth),
+            folds=whole_number("folds", folds),
+            sample=whole_number("sample", sample),
         )
         return self._assessed(Tuning, options, progress)
+
+    def export_run(
+        self, file: AnyPath, evaluation: Evaluation, *, method: int = 0, depth: int | None = None
+    ) -> tuple[Path, Path]:
+        """Write an evaluation's rankings as a TREC run, and its truth as FILE.qrels. Returns both paths.
+
+        method: which of `evaluation.methods`, counted from 0.
+        depth: only so many hits for each query. The default is all, from which mAP is taken.
+        """
+        from vizir.evaluation.trec import write_run
+
+        if not (isinstance(evaluation, Evaluation) and evaluation.state == "done"):
+            raise InvalidArgumentError("A run is exported from the finished result of `evaluate`.")
+        methods = [scores.method for scores in evaluation.methods] or [evaluation.options.first]
+        if whole_number("method", method) >= len(methods):
+            raise InvalidArgumentError(f"method is at most {len(methods) - 1} for this evaluation.")
+        hits = None if depth is None else whole_number("depth", depth, 1)
+        return write_run(cast("Library", self), evaluation, methods[method], file, hits)
 
     def evaluations(self) -> list[Evaluation]:
         """Those that are stored, oldest first."""

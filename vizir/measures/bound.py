@@ -10,7 +10,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.errors import PluginError
 from vizir.kernels.jit import Kernel
-from vizir.kernels.vectors import padded
+from vizir.kernels.vectors import PADDING, padded
 from vizir.measures.block import compile_block, measure_all
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
@@ -69,12 +69,17 @@ class BoundMeasure:
     def prepare(self, values: Array) -> Array:
         """The padded query. It starts a cache line, since a load across two takes twice as long."""
         query = self._prepare(values)
-        space = padded(np.zeros(query.nbytes + _CACHE_LINE, np.uint8))
-        aligned = (
-            space[-space.ctypes.data % _CACHE_LINE :][: query.nbytes].view(query.dtype).reshape(query.shape)
-        )
+        aligned = _aligned_zeros(query.nbytes).view(query.dtype).reshape(query.shape)
         aligned[...] = query
         return aligned
+
+    def prepare_each(self, rows: Array) -> Array:
+        """A line for each row, which begins with what `prepare` gives."""
+        stride = -(-(self.query_bytes + PADDING) // _CACHE_LINE) * _CACHE_LINE
+        lines = _aligned_zeros(len(rows) * stride).reshape(len(rows), stride).view(self.query_dtype)
+        if len(rows):
+            lines[:, : self.query_bytes // lines.itemsize] = [self._prepare(values) for values in rows]
+        return lines
 
     def distances(self, values: Array, column: Array) -> Array:
         """Unscaled distances from one row of values to every row of a column."""
@@ -93,6 +98,11 @@ class BoundMeasure:
             seconds = min(timeit.repeat(lambda: measure_all(*arguments), number=1, repeat=3))
             self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
         return self._cost
+
+
+def _aligned_zeros(size: int) -> Array:
+    space = padded(np.zeros(size + _CACHE_LINE, np.uint8))
+    return space[-space.ctypes.data % _CACHE_LINE :][:size]
 
 
 def _shared(kernel: Kernel) -> Kernel:

@@ -1,6 +1,5 @@
 """`vizir evaluate`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,78 +13,107 @@ from vizir_gateway.cli.options import (
     measures_from,
     weights_from,
 )
-from vizir_gateway.cli.output import print_json, print_table
+from vizir_gateway.cli.output import print_json, print_table, warn
+from vizir_gateway.cli.reporting import (
+    FoldersArgument,
+    ReportsOption,
+    SeedOption,
+    check_reports,
+    present,
+    show_progress,
+)
+from vizir_gateway.cli.truth import TruthOption
 
 if TYPE_CHECKING:
     from vizir.evaluation.quality.records import Evaluation
 
+CompareOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--compare",
+        "-c",
+        metavar="METHOD",
+        help="Another method, such as color, texture:euclidean, color=2,texture or default:rerank. "
+        "Repeat it for more.",
+    ),
+]
+EachDescriptorOption = Annotated[
+    bool, typer.Option("--each-descriptor", help="Also each descriptor alone: those of -d, or all indexed.")
+]
+EachMeasureOption = Annotated[bool, typer.Option("--each-measure", help="Also every distance measure.")]
+
 
 def evaluate(
-    folders: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FOLDER]...", help="Only the items that were indexed below these."),
-    ] = None,
+    folders: FoldersArgument = None,
+    labels: TruthOption = None,
     descriptors: DescriptorsOption = None,
     measures: MeasuresOption = None,
+    rerank: Annotated[bool, typer.Option("--rerank", help="Re-rank the first method's best hits.")] = False,
+    compare: CompareOption = None,
+    each_descriptor: EachDescriptorOption = False,
+    each_measure: EachMeasureOption = False,
+    rounds: Annotated[int, typer.Option(help="Simulate so many rounds of feedback.")] = 0,
+    marks: Annotated[int, typer.Option(help="The items that are marked in a round.")] = 20,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The first method's feedback model.")
+    ] = None,
     k: Annotated[int, typer.Option("-k", help="The rank for precision and recall.")] = 20,
     sample: Annotated[int | None, typer.Option(help="Query with only so many items.")] = None,
-    seed: Annotated[int, typer.Option(help="Draws the sample.")] = 0,
+    seed: SeedOption = 0,
+    reports: ReportsOption = None,
     stored: Annotated[bool, typer.Option("--list", help="List the stored results instead.")] = False,
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure how well pictures find the others of their folder."""
+    """Measure how well pictures find the others of their class, and compare ways to search."""
     measure, by_descriptor = measures_from(measures)
     if measure and by_descriptor:
         raise vizir.InvalidArgumentError("Give one measure for all descriptors, or one for each, not both.")
+    if stored and reports:
+        raise vizir.InvalidArgumentError("--list writes no report.")
+    check_reports(reports, labels)
     with vizir.open(library) as opened:
         if stored:
-            results = opened.evaluations()
-        else:
-            result = opened.evaluate(
-                weights_from(descriptors),
-                measure=measure or by_descriptor,
-                where={"folder": folders} if folders else None,
-                k=k,
-                sample=sample,
-                seed=seed,
-                progress=_show_progress if sys.stderr.isatty() else None,
-            )
-            results = [result]
+            _print_stored(opened.evaluations(), as_json)
+            return
+        result = opened.evaluate(
+            weights_from(descriptors),
+            measure=measure or by_descriptor,
+            rerank=rerank,
+            model=model,
+            compare=compare,
+            each_descriptor=each_descriptor,
+            each_measure=each_measure,
+            truth=labels,
+            where={"folder": folders} if folders else None,
+            k=k,
+            rounds=rounds,
+            marks=marks,
+            sample=sample,
+            seed=seed,
+            progress=show_progress,
+        )
+    if as_json and result.unmatched_count:
+        warn(f"Names that match no item: {result.unmatched_count:,}. They are under `unmatched`.")
+    present(result, reports, as_json)
+
+
+def _print_stored(results: "list[Evaluation]", as_json: bool) -> None:
     if as_json:
-        print_json(results if stored else result)
+        print_json(results)
     else:
-        headings = [
-            "created",
-            "state",
-            "items",
-            "classes",
-            "queries",
-            "k",
-            "precision",
-            "recall",
-            "mAP",
-            "by",
-        ]
-        print_table(headings, map(_row, results))
-
-
-def _show_progress(evaluation: "Evaluation") -> None:
-    counts = f"{evaluation.answered:,} of {evaluation.queries:,} queries"
-    line = "" if evaluation.has_ended else counts if evaluation.queries else "Waiting for a worker"
-    print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
+        headings = "created state items classes queries k precision recall mAP by"
+        print_table(headings.split(), map(_row, results))
 
 
 def _row(evaluation: "Evaluation") -> list[object]:
-    options = evaluation.options
+    options, others, unmatched = evaluation.options, len(evaluation.methods[1:]), evaluation.unmatched_count
     scores = evaluation.precision, evaluation.recall, evaluation.mean_average_precision
-    weights = (options.descriptors or {"default": 1}).items()
-    method = [name if weight == 1 else f"{name}={weight:g}" for name, weight in weights]
-    method += filter(None, [options.measure, *map("=".join, options.measures.items())])
+    by = [str(options.first), others and f"and {others:,} more", unmatched and f"({unmatched:,} unmatched)"]
     return [
         f"{evaluation.created.astimezone():%Y-%m-%d %H:%M}",
         evaluation.state,
         *(f"{number:,}" for number in (evaluation.items, evaluation.classes, evaluation.answered, options.k)),
         *(f"{score:.3f}" if evaluation.answered else "" for score in scores),
-        ", ".join(method),
+        " ".join(part for part in by if part),
     ]

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from vizir_services.v1 import assessment_pb2 as _assessment_pb2
 from vizir_services.v1 import common_pb2 as _common_pb2
+from vizir_services.v1 import truth_pb2 as _truth_pb2
 from vizir_services.v1.assessment_pb2 import EVALUATION_STATE_DONE as EVALUATION_STATE_DONE
 from vizir_services.v1.assessment_pb2 import EVALUATION_STATE_FAILED as EVALUATION_STATE_FAILED
 from vizir_services.v1.assessment_pb2 import EVALUATION_STATE_QUEUED as EVALUATION_STATE_QUEUED
@@ -77,6 +78,14 @@ class EvaluationOptions(_message.Message):
     K_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    TRUTH_FIELD_NUMBER: _builtins.int
+    RERANK_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    COMPARE_FIELD_NUMBER: _builtins.int
+    EACH_DESCRIPTOR_FIELD_NUMBER: _builtins.int
+    EACH_MEASURE_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     measure: _builtins.str
     """For every descriptor. Unset is each one's own."""
     k: _builtins.int
@@ -84,6 +93,16 @@ class EvaluationOptions(_message.Message):
     sample: _builtins.int
     """Query with only so many items, drawn by `seed`. Unset is all."""
     seed: _builtins.int
+    rerank: _builtins.int
+    """With `descriptors`, `measure` and `measures`, these make the first method."""
+    model: _builtins.str
+    each_descriptor: _builtins.bool
+    """Also each of the `descriptors` alone. Without them, each that the library holds."""
+    each_measure: _builtins.bool
+    """Also every measure, on the first method or with `each_descriptor` on each."""
+    rounds: _builtins.int
+    """Rounds of simulated feedback, and the items that are marked in each. The default is 20."""
+    marks: _builtins.int
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[_assessment_pb2.EvaluationWeight]:
         """Descriptors or schemes. None is the library's default."""
@@ -96,6 +115,12 @@ class EvaluationOptions(_message.Message):
     def where(self) -> _common_pb2.Where:
         """The items that take part, as queries and as hits."""
 
+    @_builtins.property
+    def truth(self) -> _truth_pb2.Truth:
+        """Unset is by folders. A finished evaluation keeps only its source and name."""
+
+    @_builtins.property
+    def compare(self) -> _containers.RepeatedCompositeFieldContainer[Global___EvaluationMethod]: ...
     def __init__(
         self,
         *,
@@ -106,25 +131,268 @@ class EvaluationOptions(_message.Message):
         k: _builtins.int | None = ...,
         sample: _builtins.int | None = ...,
         seed: _builtins.int = ...,
+        truth: _truth_pb2.Truth | None = ...,
+        rerank: _builtins.int = ...,
+        model: _builtins.str | None = ...,
+        compare: _abc.Iterable[Global___EvaluationMethod] | None = ...,
+        each_descriptor: _builtins.bool = ...,
+        each_measure: _builtins.bool = ...,
+        rounds: _builtins.int = ...,
+        marks: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_measure", b"_measure", "_sample", b"_sample", "k", b"k", "measure", b"measure", "sample", b"sample", "where", b"where"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_marks", b"_marks", "_measure", b"_measure", "_model", b"_model", "_sample", b"_sample", "k", b"k", "marks", b"marks", "measure", b"measure", "model", b"model", "sample", b"sample", "truth", b"truth", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_measure", b"_measure", "_sample", b"_sample", "descriptors", b"descriptors", "k", b"k", "measure", b"measure", "measures", b"measures", "sample", b"sample", "seed", b"seed", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_marks", b"_marks", "_measure", b"_measure", "_model", b"_model", "_sample", b"_sample", "compare", b"compare", "descriptors", b"descriptors", "each_descriptor", b"each_descriptor", "each_measure", b"each_measure", "k", b"k", "marks", b"marks", "measure", b"measure", "measures", b"measures", "model", b"model", "rerank", b"rerank", "rounds", b"rounds", "sample", b"sample", "seed", b"seed", "truth", b"truth", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    _WhichOneofReturnType__marks: _TypeAlias = _typing.Literal["marks"]  # noqa: Y015
+    _WhichOneofArgType__marks: _TypeAlias = _typing.Literal["_marks", b"_marks"]  # noqa: Y015
     _WhichOneofReturnType__measure: _TypeAlias = _typing.Literal["measure"]  # noqa: Y015
     _WhichOneofArgType__measure: _TypeAlias = _typing.Literal["_measure", b"_measure"]  # noqa: Y015
+    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
+    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
     _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__marks) -> _WhichOneofReturnType__marks | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__measure) -> _WhichOneofReturnType__measure | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
 
 Global___EvaluationOptions: _TypeAlias = EvaluationOptions  # noqa: Y015
+
+@_typing.final
+class EvaluationMethod(_message.Message):
+    """One way to search."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MeasuresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    MEASURES_FIELD_NUMBER: _builtins.int
+    RERANK_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    measure: _builtins.str
+    rerank: _builtins.int
+    """The number of candidates to re-rank."""
+    model: _builtins.str
+    """What learns from the marks."""
+    @_builtins.property
+    def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[_assessment_pb2.EvaluationWeight]: ...
+    @_builtins.property
+    def measures(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        descriptors: _abc.Iterable[_assessment_pb2.EvaluationWeight] | None = ...,
+        measure: _builtins.str | None = ...,
+        measures: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        rerank: _builtins.int = ...,
+        model: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_measure", b"_measure", "_model", b"_model", "measure", b"measure", "model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_measure", b"_measure", "_model", b"_model", "descriptors", b"descriptors", "measure", b"measure", "measures", b"measures", "model", b"model", "rerank", b"rerank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__measure: _TypeAlias = _typing.Literal["measure"]  # noqa: Y015
+    _WhichOneofArgType__measure: _TypeAlias = _typing.Literal["_measure", b"_measure"]  # noqa: Y015
+    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
+    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__measure) -> _WhichOneofReturnType__measure | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+
+Global___EvaluationMethod: _TypeAlias = EvaluationMethod  # noqa: Y015
+
+@_typing.final
+class Estimate(_message.Message):
+    """A mean over queries, with its 95% confidence interval unless they are too few."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEAN_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    mean: _builtins.float
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        mean: _builtins.float = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low", "mean", b"mean"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+
+Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
+
+@_typing.final
+class FeedbackRound(_message.Message):
+    """mAP after a round of marks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FULL_FIELD_NUMBER: _builtins.int
+    RESIDUAL_FIELD_NUMBER: _builtins.int
+    UNAIDED_FIELD_NUMBER: _builtins.int
+    GAIN_FIELD_NUMBER: _builtins.int
+    P_VALUE_FIELD_NUMBER: _builtins.int
+    unaided: _builtins.float
+    p_value: _builtins.float
+    @_builtins.property
+    def full(self) -> Global___Estimate: ...
+    @_builtins.property
+    def residual(self) -> Global___Estimate:
+        """Without the marked items, and the first ranking's on the same rest. Unset if nothing is left to find."""
+
+    @_builtins.property
+    def gain(self) -> Global___Estimate:
+        """Of `full`, against the first method's."""
+
+    def __init__(
+        self,
+        *,
+        full: Global___Estimate | None = ...,
+        residual: Global___Estimate | None = ...,
+        unaided: _builtins.float | None = ...,
+        gain: Global___Estimate | None = ...,
+        p_value: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "_unaided", b"_unaided", "full", b"full", "gain", b"gain", "p_value", b"p_value", "residual", b"residual", "unaided", b"unaided"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "_unaided", b"_unaided", "full", b"full", "gain", b"gain", "p_value", b"p_value", "residual", b"residual", "unaided", b"unaided"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
+    _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    _WhichOneofReturnType__unaided: _TypeAlias = _typing.Literal["unaided"]  # noqa: Y015
+    _WhichOneofArgType__unaided: _TypeAlias = _typing.Literal["_unaided", b"_unaided"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unaided) -> _WhichOneofReturnType__unaided | None: ...
+
+Global___FeedbackRound: _TypeAlias = FeedbackRound  # noqa: Y015
+
+@_typing.final
+class MethodScores(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    PRECISION_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
+    MEAN_AVERAGE_PRECISION_FIELD_NUMBER: _builtins.int
+    ANMRR_FIELD_NUMBER: _builtins.int
+    BULLS_EYE_FIELD_NUMBER: _builtins.int
+    CURVE_FIELD_NUMBER: _builtins.int
+    CLUSTERS_FIELD_NUMBER: _builtins.int
+    CLUSTER_DISTANCE_FIELD_NUMBER: _builtins.int
+    CLUSTER_POLLUTION_FIELD_NUMBER: _builtins.int
+    QUERY_SECONDS_FIELD_NUMBER: _builtins.int
+    GAIN_FIELD_NUMBER: _builtins.int
+    P_VALUE_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    clusters: _builtins.float
+    cluster_distance: _builtins.float
+    cluster_pollution: _builtins.float
+    query_seconds: _builtins.float
+    """The median wall time of a few searches for `k` hits."""
+    p_value: _builtins.float
+    @_builtins.property
+    def method(self) -> Global___EvaluationMethod: ...
+    @_builtins.property
+    def precision(self) -> Global___Estimate: ...
+    @_builtins.property
+    def recall(self) -> Global___Estimate: ...
+    @_builtins.property
+    def mean_average_precision(self) -> Global___Estimate: ...
+    @_builtins.property
+    def anmrr(self) -> Global___Estimate: ...
+    @_builtins.property
+    def bulls_eye(self) -> Global___Estimate: ...
+    @_builtins.property
+    def curve(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Interpolated precision at a recall of 0, 0.1 and so on to 1."""
+
+    @_builtins.property
+    def gain(self) -> Global___Estimate:
+        """In mAP over the first method. The p-value is corrected for the number of methods."""
+
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___FeedbackRound]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        method: Global___EvaluationMethod | None = ...,
+        precision: Global___Estimate | None = ...,
+        recall: Global___Estimate | None = ...,
+        mean_average_precision: Global___Estimate | None = ...,
+        anmrr: Global___Estimate | None = ...,
+        bulls_eye: Global___Estimate | None = ...,
+        curve: _abc.Iterable[_builtins.float] | None = ...,
+        clusters: _builtins.float = ...,
+        cluster_distance: _builtins.float = ...,
+        cluster_pollution: _builtins.float = ...,
+        query_seconds: _builtins.float | None = ...,
+        gain: Global___Estimate | None = ...,
+        p_value: _builtins.float | None = ...,
+        rounds: _abc.Iterable[Global___FeedbackRound] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "_query_seconds", b"_query_seconds", "anmrr", b"anmrr", "bulls_eye", b"bulls_eye", "gain", b"gain", "mean_average_precision", b"mean_average_precision", "method", b"method", "p_value", b"p_value", "precision", b"precision", "query_seconds", b"query_seconds", "recall", b"recall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "_query_seconds", b"_query_seconds", "anmrr", b"anmrr", "bulls_eye", b"bulls_eye", "cluster_distance", b"cluster_distance", "cluster_pollution", b"cluster_pollution", "clusters", b"clusters", "curve", b"curve", "gain", b"gain", "mean_average_precision", b"mean_average_precision", "method", b"method", "name", b"name", "p_value", b"p_value", "precision", b"precision", "query_seconds", b"query_seconds", "recall", b"recall", "rounds", b"rounds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
+    _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    _WhichOneofReturnType__query_seconds: _TypeAlias = _typing.Literal["query_seconds"]  # noqa: Y015
+    _WhichOneofArgType__query_seconds: _TypeAlias = _typing.Literal["_query_seconds", b"_query_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__query_seconds) -> _WhichOneofReturnType__query_seconds | None: ...
+
+Global___MethodScores: _TypeAlias = MethodScores  # noqa: Y015
 
 @_typing.final
 class Evaluation(_message.Message):
@@ -144,18 +412,22 @@ class Evaluation(_message.Message):
     ERROR_CLASS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     DONE_FIELD_NUMBER: _builtins.int
+    METHODS_FIELD_NUMBER: _builtins.int
+    UNMATCHED_FIELD_NUMBER: _builtins.int
+    UNMATCHED_COUNT_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     created: _builtins.str
     """When it was asked for, in ISO 8601."""
     state: _assessment_pb2.EvaluationState.ValueType
     items: _builtins.int
-    """The items that take part, and the folders that they are in."""
+    """The items that take part, and their classes."""
     classes: _builtins.int
     queries: _builtins.int
     """The queries to run, and those run so far."""
     answered: _builtins.int
     precision: _builtins.float
-    """Means over the queries run so far. A query is left out of its own ranking."""
+    """The first method's means over the queries run so far. A query is left out of its own ranking."""
     recall: _builtins.float
     mean_average_precision: _builtins.float
     """Over the whole ranking, and not interpolated."""
@@ -164,8 +436,19 @@ class Evaluation(_message.Message):
     error: _builtins.bytes
     done: _builtins.float
     """The share of the work that is done, from 0 to 1."""
+    unmatched_count: _builtins.int
     @_builtins.property
     def options(self) -> Global___EvaluationOptions: ...
+    @_builtins.property
+    def methods(self) -> _containers.RepeatedCompositeFieldContainer[Global___MethodScores]:
+        """When it is done. The first method comes first."""
+
+    @_builtins.property
+    def unmatched(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names in the ground truth that match no item. A long list is cut."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -183,10 +466,14 @@ class Evaluation(_message.Message):
         error_class: _builtins.str = ...,
         error: _builtins.bytes = ...,
         done: _builtins.float = ...,
+        methods: _abc.Iterable[Global___MethodScores] | None = ...,
+        unmatched: _abc.Iterable[_builtins.str] | None = ...,
+        unmatched_count: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "classes", b"classes", "created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "items", b"items", "mean_average_precision", b"mean_average_precision", "options", b"options", "precision", b"precision", "queries", b"queries", "recall", b"recall", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "classes", b"classes", "created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "items", b"items", "mean_average_precision", b"mean_average_precision", "methods", b"methods", "notes", b"notes", "options", b"options", "precision", b"precision", "queries", b"queries", "recall", b"recall", "state", b"state", "unmatched", b"unmatched", "unmatched_count", b"unmatched_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

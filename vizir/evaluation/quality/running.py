@@ -1,95 +1,142 @@
-"""Evaluates against folder labels: every item is a query, and the others of its folder are relevant."""
+"""Runs an evaluation: each method answers every query, and ranks all other items."""
 
-import os
+import statistics
+import time
 from collections.abc import Iterator
-from itertools import count
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from vizir.arrays import Array
-from vizir.columns.block import ID, id_array, id_list
 from vizir.errors import InvalidArgumentError
-from vizir.evaluation.quality.metrics import Scores, scores_of
-from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
+from vizir.evaluation.quality.methods import methods_of
+from vizir.evaluation.quality.rankings import Ranker, Rankings
+from vizir.evaluation.quality.records import Evaluation, EvaluationOptions, Method
+from vizir.evaluation.quality.scoring import QueryScores, Session, scores_of
+from vizir.evaluation.quality.summary import Summary
+from vizir.evaluation.truth.records import Truth
+from vizir.evaluation.truth.relevance import Relevance
+from vizir.evaluation.truth.resolving import relevance_of
 from vizir.evaluation.workbench import Workbench
-from vizir.library.interface import Library
-from vizir.search.query import Example, Query
-from vizir.search.where import Where
+from vizir.search.scoring import Feature
+from vizir.threads import in_parallel, usable_cores
 
-_ITEMS_A_PAGE = 50_000
-_RANKS_A_BATCH = 2**19  # It bounds the memory of the rankings.
-_QUERIES_A_BATCH = 128
+_RANKS_A_BLOCK = 2**17  # It bounds the memory, and a block stays in the processor's cache.
+_RANKS_A_BATCH = 2**19
+_QUERIES_A_BATCH = 64
+_RERANKED_A_BATCH = 4  # One may take a second, and a job must be able to stop.
+_TIMED_QUERIES = 5
+_MOST_UNMATCHED = 200
 
 
 def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
     """The evaluation after each batch of queries. The last one is done."""
-    library, options = bench.library, evaluation.options
-    classes = _Classes(library, options.where)
-    queries = classes.with_company()
-    if not len(queries):
-        raise InvalidArgumentError(
-            "An evaluation takes each folder for a class, and no folder has two items that take part."
-        )
-    if options.sample is not None:
-        queries = np.random.default_rng(options.seed).permutation(queries)[: options.sample]
-    evaluation = replace(evaluation, items=len(classes.ids), classes=len(classes.sizes), queries=len(queries))
-    size = min(max(_RANKS_A_BATCH // len(classes.ids), 1), _QUERIES_A_BATCH)
-    totals = np.zeros(len(Scores._fields))
-    for first in range(0, len(queries), size):
-        batch = queries[first : first + size]
-        rankings = library.rank_batch([_query(id, options) for id in id_list(classes.ids[batch])])
-        for row, (ids, _) in zip(batch, rankings, strict=True):
-            totals += classes.scores(row, id_array(ids), options.k)
-        answered = first + len(batch)
-        precision, recall, average_precision = (totals / answered).tolist()
-        yield replace(
-            evaluation,
-            state="running" if answered < len(queries) else "done",
-            done=answered / len(queries),
-            answered=answered,
-            precision=precision,
-            recall=recall,
-            mean_average_precision=average_precision,
-        )
-
-
-class _Classes:
-    """The ids in order, each with the number of its folder."""
-
-    def __init__(self, library: Library, where: Where) -> None:
-        numbers: dict[str, int] = {}
-        ids, labels = [np.empty(0, ID)], [np.empty(0, int)]
-        for offset in count(0, _ITEMS_A_PAGE):
-            if not (items := library.items(where, offset, _ITEMS_A_PAGE)):
-                break
-            ids.append(id_array(item.id for item in items))
-            labels.append(
-                np.array([numbers.setdefault(os.path.dirname(i.path), len(numbers)) for i in items])
-            )
-        # Pages overlap if items arrive meanwhile.
-        self.ids, first = np.unique(np.concatenate(ids), return_index=True)
-        self._labels = np.concatenate(labels)[first]
-        self.sizes = np.bincount(self._labels)
-
-    def with_company(self) -> Array:
-        """An item that is alone in its folder has nothing to find."""
-        return np.flatnonzero(self.sizes[self._labels] > 1)
-
-    def scores(self, query: int, ranked: Array, k: int) -> Scores:
-        rows = np.minimum(np.searchsorted(self.ids, ranked), len(self.ids) - 1)
-        # Items that arrived after the start take no part.
-        others = rows[(self.ids[rows] == ranked) & (rows != query)]
-        label = self._labels[query]
-        return scores_of(self._labels[others] == label, int(self.sizes[label]) - 1, k)
-
-
-def _query(id: str, options: EvaluationOptions) -> Query:
-    return Query(
-        (Example(item=id),),
-        k=None,
-        descriptors=options.descriptors,
-        measure=options.measure,
-        measures=options.measures,
-        where=replace(options.where, level=options.where.level or ("video",)),  # As they were listed.
+    options = evaluation.options
+    relevance = relevance_of(bench.library, options.truth, options.where)
+    methods, queries = methods_of(bench, options), drawn_queries(relevance, options)
+    evaluation = replace(
+        evaluation,
+        state="running",
+        items=len(relevance.ids),
+        classes=len(relevance.class_names),
+        queries=len(queries),
+        unmatched=tuple(name[:500] for name in relevance.unmatched[:_MOST_UNMATCHED]),
+        unmatched_count=len(relevance.unmatched),
     )
+    yield evaluation
+    trial = _Trial(bench, relevance, options, methods, queries)
+    summary = Summary(relevance.groups[queries], options.seed)
+    for place, method in enumerate(methods):
+        batches, answered, totals = [], 0, np.zeros(3)
+        for batch in trial.batches(method, lenient=place > 0):
+            if batch:
+                batches.append(batch)
+                answered += len(batch[0].precision)
+                totals += np.sum(batch[0][:3], axis=1)
+            if batch and not place:
+                evaluation = _with_means(evaluation, answered, *(totals / answered).tolist())
+            yield replace(evaluation, done=(place + answered / len(queries)) / len(methods))
+        scores = QueryScores(*map(np.concatenate, zip(*(scores for scores, _ in batches), strict=True)))
+        summary.add(method, scores, np.concatenate([rounds for _, rounds in batches]), trial.seconds(method))
+    first, *_ = scored = summary.methods()
+    means = first.precision.mean, first.recall.mean, first.mean_average_precision.mean
+    yield replace(
+        _with_means(evaluation, len(queries), *means),
+        state="done",
+        done=1.0,
+        options=replace(options, truth=Truth(options.truth.source, options.truth.name)),
+        methods=scored,
+        notes=(*relevance.notes, *summary.notes()),
+    )
+
+
+def drawn_queries(relevance: Relevance, options: EvaluationOptions) -> Array:
+    if options.sample is None:
+        return relevance.queries
+    return np.random.default_rng(options.seed).permutation(relevance.queries)[: options.sample]
+
+
+def _with_means(
+    evaluation: Evaluation, answered: int, precision: float, recall: float, average: float
+) -> Evaluation:
+    return replace(
+        evaluation, answered=answered, precision=precision, recall=recall, mean_average_precision=average
+    )
+
+
+class _Trial:
+    """Puts the same queries to any method."""
+
+    def __init__(
+        self,
+        bench: Workbench,
+        relevance: Relevance,
+        options: EvaluationOptions,
+        methods: list[Method],
+        queries: Array,
+    ) -> None:
+        self._library, self._relevance = bench.library, relevance
+        self._options, self._queries = options, queries
+        self._ranker = Ranker(bench, relevance.ids, options.where, methods)
+        self._most_relevant = int(relevance.counts(queries).max())
+
+    def batches(self, method: Method, lenient: bool) -> Iterator[tuple[QueryScores, Array] | None]:
+        """The scores of first rankings and of feedback rounds, in order. None shows that work goes on."""
+        items, rounds = len(self._relevance.ids), self._options.rounds
+        if not rounds and (features := self._ranker.plain_features(method, self._queries)):
+            blocks = _pieces(self._queries, _RANKS_A_BLOCK // items)
+            for start in range(0, len(blocks), wave := 4 * usable_cores()):
+                for scores in in_parallel(partial(self._plain, features), blocks[start : start + wave]):
+                    yield scores, np.empty((len(scores.precision), 0, 3))
+            return
+        most = _RERANKED_A_BATCH if method.rerank else _QUERIES_A_BATCH
+        for queries in _pieces(self._queries, min(_RANKS_A_BATCH // items, most)):
+            first = self._ranker.rank(method, queries, lenient=lenient)
+            relevant, after = self._relevance.relevant(queries), np.empty((len(queries), rounds, 3))
+            session = Session(self._ranker, method, queries, first, relevant)
+            for round in range(rounds):
+                yield None
+                after[:, round] = session.next_round(self._options, lenient)
+            yield self._scores(first, relevant), after
+
+    def seconds(self, method: Method) -> float | None:
+        """Of a search as users make it. The median passes over the first, which may load code."""
+        times = []
+        for row in self._queries[:: -(-len(self._queries) // _TIMED_QUERIES)].tolist():
+            query, start = replace(self._ranker.query(method, [row]), k=self._options.k), time.perf_counter()
+            with suppress(InvalidArgumentError):
+                self._library.run(query)
+                times.append(time.perf_counter() - start)
+        return statistics.median_low(times) if times else None
+
+    def _plain(self, features: list[Feature], queries: Array) -> QueryScores:
+        return self._scores(self._ranker.by_table(features, queries), self._relevance.relevant(queries))
+
+    def _scores(self, rankings: Rankings, relevant: Array) -> QueryScores:
+        return scores_of(rankings, relevant, self._options.k, self._most_relevant)
+
+
+def _pieces(queries: Array, size: int) -> list[Array]:
+    return np.split(queries, range(size or 1, len(queries), size or 1))

@@ -42,12 +42,13 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """The first grid is the main result, which a CSV file holds."""
+    """A CSV file holds the `sheet`, or else the first grid."""
 
     title: str
     subject: str  # One line on what was looked at.
     conclusions: Sequence[str]
     sections: Sequence[Section]
+    sheet: Grid | None = None
 
     @property
     def grids(self) -> list[Grid]:

@@ -23,7 +23,7 @@ def report_text(result: Reported, format: Format) -> str:
     if format == "json":
         return to_json(result)
     report = result.report()
-    return page_of(report) if format == "html" else csv_of(report.grids[0])
+    return page_of(report) if format == "html" else csv_of(report.sheet or report.grids[0])
 
 
 def checked_format(file: AnyPath) -> Format:

@@ -1,0 +1,60 @@
+"""What an evaluation shows, in plain sentences."""
+
+from collections.abc import Iterator
+
+from vizir.evaluation.quality.records import Evaluation, MethodScores
+from vizir.evaluation.statistics import LEVEL
+
+_FEW_QUERIES = 30
+
+
+def conclusions(evaluation: Evaluation) -> Iterator[str]:
+    k, methods = evaluation.options.k, evaluation.methods
+    yield (
+        f"With {evaluation.options.first}, {evaluation.precision * k:.1f} of the first {k:,} hits are "
+        f"relevant on average, which is {evaluation.recall:.0%} of what there is to find. "
+        f"Its mAP is {evaluation.mean_average_precision:.3f}, where 1 is perfect."
+    )
+    if len(methods) > 1:
+        yield _comparison(methods[0], methods[1:])
+    if methods and methods[0].rounds:
+        yield from _feedback(evaluation)
+    if evaluation.answered < _FEW_QUERIES:
+        yield f"With so few queries ({evaluation.answered}), these figures are rough."
+    yield from evaluation.notes  # They name what matched no item.
+
+
+def _comparison(first: MethodScores, others: tuple[MethodScores, ...]) -> str:
+    clear = [m for m in others if m.p_value is not None and m.p_value < LEVEL]
+    better = [m for m in clear if _mean(m) > _mean(first)]
+    best = max(better or others, key=_mean)
+    difference = f"{_mean(best):.3f}, or {_mean(best) - _mean(first):+.3f}"
+    if better:
+        rest = f" Of the {len(others):,} others, {len(better):,} beat it." if len(others) > 1 else ""
+        return f"{best.name} does better by more than chance: its mAP is {difference}.{rest}"
+    verdict = "is worse by more than chance" if best in clear else "may differ by chance alone"
+    if len(others) == 1:
+        return f"{best.name} {verdict}: its mAP is {difference}."
+    return (
+        f"None of the {len(others):,} others is clearly better. The best of them, {best.name}, {verdict}: "
+        f"its mAP is {difference}."
+    )
+
+
+def _feedback(evaluation: Evaluation) -> Iterator[str]:
+    first, *others = evaluation.methods
+    last, marks = first.rounds[-1], evaluation.options.marks * len(first.rounds)
+    if last.residual is None:
+        yield f"After {marks:,} marks, nothing is left to find."
+        return
+    yield (
+        f"After {marks:,} marks, the items that have none rank with a mAP of {last.residual.mean:.3f}, "
+        f"against {last.unaided:.3f} without feedback."
+    )
+    if others:
+        best = max(evaluation.methods, key=lambda method: method.rounds[-1].full.mean)
+        yield f"With the marked items counted too, {best.name} ends best, at {best.rounds[-1].full.mean:.3f}."
+
+
+def _mean(method: MethodScores) -> float:
+    return method.mean_average_precision.mean
