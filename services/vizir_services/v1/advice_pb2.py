@@ -24,17 +24,24 @@ _sym_db = _symbol_database.Default()
 
 from vizir_services.v1 import assessment_pb2 as vizir_dot_v1_dot_assessment__pb2
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
+from vizir_services.v1 import library_pb2 as vizir_dot_v1_dot_library__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/advice.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\"\x84\x01\n\rAdviceOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0e\n\x01k\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x04\n\x02_k\"\xab\x01\n\x06\x41\x64vice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.AdviceOptionsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15vizir/v1/advice.proto\x12\x08vizir.v1\x1a\x19vizir/v1/assessment.proto\x1a\x15vizir/v1/common.proto\x1a\x16vizir/v1/library.proto\"\x84\x01\n\rAdviceOptions\x12/\n\x0b\x64\x65scriptors\x18\x01 \x03(\x0b\x32\x1a.vizir.v1.EvaluationWeight\x12\x1e\n\x05where\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0e\n\x01k\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x04\n\x02_k\"\xe6\x01\n\x10\x44\x65scriptorRating\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12\x10\n\x08\x63overage\x18\x02 \x01(\x01\x12\x10\n\x03r_k\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tagreement\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x17\n\nprominence\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06spread\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x14\n\x0cstart_weight\x18\x07 \x01(\x01\x12\x0e\n\x06weight\x18\x08 \x01(\x01\x42\x06\n\x04_r_kB\x0c\n\n_agreementB\r\n\x0b_prominenceB\t\n\x07_spread\"U\n\x07\x43\x61ution\x12\'\n\x05\x61\x62out\x18\x01 \x01(\x0e\x32\x18.vizir.v1.CautionSubject\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scriptors\x18\x03 \x03(\t\"\xab\x03\n\x06\x41\x64vice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x63reated\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.vizir.v1.EvaluationState\x12\x0c\n\x04\x64one\x18\x04 \x01(\x01\x12\x13\n\x0b\x65rror_class\x18\x05 \x01(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\x0c\x12(\n\x07options\x18\x07 \x01(\x0b\x32\x17.vizir.v1.AdviceOptions\x12\r\n\x05items\x18\x08 \x01(\x04\x12\x0f\n\x07sampled\x18\t \x01(\x04\x12+\n\x07ratings\x18\n \x03(\x0b\x32\x1a.vizir.v1.DescriptorRating\x12#\n\x08warnings\x18\x0b \x03(\x0b\x32\x11.vizir.v1.Caution\x12 \n\x06scheme\x18\x0c \x01(\x0b\x32\x10.vizir.v1.Scheme\x12\x0e\n\x06is_new\x18\r \x01(\x08\x12\x1d\n\x10start_prominence\x18\x0e \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nprominence\x18\x0f \x01(\x01H\x01\x88\x01\x01\x42\x13\n\x11_start_prominenceB\r\n\x0b_prominence*\xec\x01\n\x0e\x43\x61utionSubject\x12\x1f\n\x1b\x43\x41UTION_SUBJECT_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x43\x41UTION_SUBJECT_FEW_ITEMS\x10\x01\x12\x1e\n\x1a\x43\x41UTION_SUBJECT_MONOCHROME\x10\x02\x12\x1f\n\x1b\x43\x41UTION_SUBJECT_SILHOUETTES\x10\x03\x12\x1b\n\x17\x43\x41UTION_SUBJECT_UNIFORM\x10\x04\x12\x1b\n\x17\x43\x41UTION_SUBJECT_LACKING\x10\x05\x12\x1f\n\x1b\x43\x41UTION_SUBJECT_UNCONFIRMED\x10\x06\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'vizir.v1.advice_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ADVICEOPTIONS']._serialized_start=86
-  _globals['_ADVICEOPTIONS']._serialized_end=218
-  _globals['_ADVICE']._serialized_start=221
-  _globals['_ADVICE']._serialized_end=392
+  _globals['_CAUTIONSUBJECT']._serialized_start=995
+  _globals['_CAUTIONSUBJECT']._serialized_end=1231
+  _globals['_ADVICEOPTIONS']._serialized_start=110
+  _globals['_ADVICEOPTIONS']._serialized_end=242
+  _globals['_DESCRIPTORRATING']._serialized_start=245
+  _globals['_DESCRIPTORRATING']._serialized_end=475
+  _globals['_CAUTION']._serialized_start=477
+  _globals['_CAUTION']._serialized_end=562
+  _globals['_ADVICE']._serialized_start=565
+  _globals['_ADVICE']._serialized_end=992
 # @@protoc_insertion_point(module_scope)

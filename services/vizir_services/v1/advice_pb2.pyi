@@ -7,8 +7,10 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from vizir_services.v1 import assessment_pb2 as _assessment_pb2
 from vizir_services.v1 import common_pb2 as _common_pb2
+from vizir_services.v1 import library_pb2 as _library_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +21,31 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _CautionSubject:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _CautionSubjectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CautionSubject.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CAUTION_SUBJECT_UNSPECIFIED: _CautionSubject.ValueType  # 0
+    CAUTION_SUBJECT_FEW_ITEMS: _CautionSubject.ValueType  # 1
+    CAUTION_SUBJECT_MONOCHROME: _CautionSubject.ValueType  # 2
+    CAUTION_SUBJECT_SILHOUETTES: _CautionSubject.ValueType  # 3
+    CAUTION_SUBJECT_UNIFORM: _CautionSubject.ValueType  # 4
+    CAUTION_SUBJECT_LACKING: _CautionSubject.ValueType  # 5
+    CAUTION_SUBJECT_UNCONFIRMED: _CautionSubject.ValueType  # 6
+
+class CautionSubject(_CautionSubject, metaclass=_CautionSubjectEnumTypeWrapper): ...
+
+CAUTION_SUBJECT_UNSPECIFIED: CautionSubject.ValueType  # 0
+CAUTION_SUBJECT_FEW_ITEMS: CautionSubject.ValueType  # 1
+CAUTION_SUBJECT_MONOCHROME: CautionSubject.ValueType  # 2
+CAUTION_SUBJECT_SILHOUETTES: CautionSubject.ValueType  # 3
+CAUTION_SUBJECT_UNIFORM: CautionSubject.ValueType  # 4
+CAUTION_SUBJECT_LACKING: CautionSubject.ValueType  # 5
+CAUTION_SUBJECT_UNCONFIRMED: CautionSubject.ValueType  # 6
+Global___CautionSubject: _TypeAlias = CautionSubject  # noqa: Y015
 
 @_typing.final
 class AdviceOptions(_message.Message):
@@ -58,6 +85,94 @@ class AdviceOptions(_message.Message):
 Global___AdviceOptions: _TypeAlias = AdviceOptions  # noqa: Y015
 
 @_typing.final
+class DescriptorRating(_message.Message):
+    """One descriptor on this collection. Larger is better, and a figure is absent if too few items differ."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTOR_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    R_K_FIELD_NUMBER: _builtins.int
+    AGREEMENT_FIELD_NUMBER: _builtins.int
+    PROMINENCE_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    START_WEIGHT_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    descriptor: _builtins.str
+    coverage: _builtins.float
+    """The share of the items that have it."""
+    r_k: _builtins.float
+    agreement: _builtins.float
+    """The share of its nearest neighbours that the other descriptors name, beyond chance."""
+    prominence: _builtins.float
+    """Deviations by which the nearest neighbours lie closer than the mean."""
+    spread: _builtins.float
+    """The median distance, over the one that is typical of unrelated pictures."""
+    start_weight: _builtins.float
+    weight: _builtins.float
+    """In the recommended scheme."""
+    def __init__(
+        self,
+        *,
+        descriptor: _builtins.str = ...,
+        coverage: _builtins.float = ...,
+        r_k: _builtins.float | None = ...,
+        agreement: _builtins.float | None = ...,
+        prominence: _builtins.float | None = ...,
+        spread: _builtins.float | None = ...,
+        start_weight: _builtins.float = ...,
+        weight: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_agreement", b"_agreement", "_prominence", b"_prominence", "_r_k", b"_r_k", "_spread", b"_spread", "agreement", b"agreement", "prominence", b"prominence", "r_k", b"r_k", "spread", b"spread"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_agreement", b"_agreement", "_prominence", b"_prominence", "_r_k", b"_r_k", "_spread", b"_spread", "agreement", b"agreement", "coverage", b"coverage", "descriptor", b"descriptor", "prominence", b"prominence", "r_k", b"r_k", "spread", b"spread", "start_weight", b"start_weight", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__agreement: _TypeAlias = _typing.Literal["agreement"]  # noqa: Y015
+    _WhichOneofArgType__agreement: _TypeAlias = _typing.Literal["_agreement", b"_agreement"]  # noqa: Y015
+    _WhichOneofReturnType__prominence: _TypeAlias = _typing.Literal["prominence"]  # noqa: Y015
+    _WhichOneofArgType__prominence: _TypeAlias = _typing.Literal["_prominence", b"_prominence"]  # noqa: Y015
+    _WhichOneofReturnType__r_k: _TypeAlias = _typing.Literal["r_k"]  # noqa: Y015
+    _WhichOneofArgType__r_k: _TypeAlias = _typing.Literal["_r_k", b"_r_k"]  # noqa: Y015
+    _WhichOneofReturnType__spread: _TypeAlias = _typing.Literal["spread"]  # noqa: Y015
+    _WhichOneofArgType__spread: _TypeAlias = _typing.Literal["_spread", b"_spread"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__agreement) -> _WhichOneofReturnType__agreement | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prominence) -> _WhichOneofReturnType__prominence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__r_k) -> _WhichOneofReturnType__r_k | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spread) -> _WhichOneofReturnType__spread | None: ...
+
+Global___DescriptorRating: _TypeAlias = DescriptorRating  # noqa: Y015
+
+@_typing.final
+class Caution(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ABOUT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
+    about: Global___CautionSubject.ValueType
+    text: _builtins.str
+    @_builtins.property
+    def descriptors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        about: Global___CautionSubject.ValueType = ...,
+        text: _builtins.str = ...,
+        descriptors: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "descriptors", b"descriptors", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Caution: _TypeAlias = Caution  # noqa: Y015
+
+@_typing.final
 class Advice(_message.Message):
     """The first six fields are as in `Evaluation`."""
 
@@ -70,14 +185,37 @@ class Advice(_message.Message):
     ERROR_CLASS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    SAMPLED_FIELD_NUMBER: _builtins.int
+    RATINGS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    SCHEME_FIELD_NUMBER: _builtins.int
+    IS_NEW_FIELD_NUMBER: _builtins.int
+    START_PROMINENCE_FIELD_NUMBER: _builtins.int
+    PROMINENCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     created: _builtins.str
     state: _assessment_pb2.EvaluationState.ValueType
     done: _builtins.float
     error_class: _builtins.str
     error: _builtins.bytes
+    items: _builtins.int
+    sampled: _builtins.int
+    is_new: _builtins.bool
+    start_prominence: _builtins.float
+    prominence: _builtins.float
     @_builtins.property
     def options(self) -> Global___AdviceOptions: ...
+    @_builtins.property
+    def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___DescriptorRating]:
+        """The best agreement first."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Caution]: ...
+    @_builtins.property
+    def scheme(self) -> _library_pb2.Scheme:
+        """The recommended one. Unless it `is_new`, it is the scheme that the advice started from."""
+
     def __init__(
         self,
         *,
@@ -88,11 +226,26 @@ class Advice(_message.Message):
         error_class: _builtins.str = ...,
         error: _builtins.bytes = ...,
         options: Global___AdviceOptions | None = ...,
+        items: _builtins.int = ...,
+        sampled: _builtins.int = ...,
+        ratings: _abc.Iterable[Global___DescriptorRating] | None = ...,
+        warnings: _abc.Iterable[Global___Caution] | None = ...,
+        scheme: _library_pb2.Scheme | None = ...,
+        is_new: _builtins.bool = ...,
+        start_prominence: _builtins.float | None = ...,
+        prominence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_prominence", b"_prominence", "_start_prominence", b"_start_prominence", "options", b"options", "prominence", b"prominence", "scheme", b"scheme", "start_prominence", b"start_prominence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "options", b"options", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_prominence", b"_prominence", "_start_prominence", b"_start_prominence", "created", b"created", "done", b"done", "error", b"error", "error_class", b"error_class", "id", b"id", "is_new", b"is_new", "items", b"items", "options", b"options", "prominence", b"prominence", "ratings", b"ratings", "sampled", b"sampled", "scheme", b"scheme", "start_prominence", b"start_prominence", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__prominence: _TypeAlias = _typing.Literal["prominence"]  # noqa: Y015
+    _WhichOneofArgType__prominence: _TypeAlias = _typing.Literal["_prominence", b"_prominence"]  # noqa: Y015
+    _WhichOneofReturnType__start_prominence: _TypeAlias = _typing.Literal["start_prominence"]  # noqa: Y015
+    _WhichOneofArgType__start_prominence: _TypeAlias = _typing.Literal["_start_prominence", b"_start_prominence"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prominence) -> _WhichOneofReturnType__prominence | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start_prominence) -> _WhichOneofReturnType__start_prominence | None: ...
 
 Global___Advice: _TypeAlias = Advice  # noqa: Y015

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import find_descriptor
 from vizir.descriptors.contract import Descriptor
+from vizir.evaluation.advice.neighbourhoods import merged, to_others
 from vizir.evaluation.table import Table
 from vizir.library.interface import Library
 from vizir.measures.catalogue import bind_measure
@@ -18,6 +19,7 @@ from vizir.search.scoring import Feature
 from vizir.search.where import Where, WhereLike, where_from
 
 K = 50
+LEAST_ITEMS = 3
 SAMPLE = 1000  # Items whose distances are all taken.
 _SEARCHES = 100  # Queries whose neighbours are sought in a collection that is larger than the sample.
 
@@ -38,11 +40,17 @@ def r_k(
         if descriptor.label not in labels and descriptor.label == descriptor.name:
             descriptor = held.get(descriptor.name, descriptor)
         if descriptor.label in labels:
-            features.append(Feature(bind_measure(descriptor, member.measure), member.weight))
+            measure = bind_measure(descriptor, member.measure).rescaled(member.scale)
+            features.append(Feature(measure, member.weight))
     features = features or [Feature(bind_measure(find_descriptor(label), None), 1) for label in labels]
     predictor = Predictor(library, partial(_table, library), where_from(where), whole_number("k", k, 2), seed)
+    if len(predictor.ids) < LEAST_ITEMS:
+        return None
     sample = predictor.table([feature.descriptor for feature in features])
-    return predictor.r_k(features, sample, distances_in(sample, features, np.arange(len(sample))))
+    distances = _distances(sample, features, np.arange(len(sample)))
+    return predictor.r_k(
+        features, sample, distances, None if descriptors is None else weights_from(descriptors)
+    )
 
 
 class Predictor:
@@ -64,26 +72,33 @@ class Predictor:
     def table(self, descriptors: Sequence[Descriptor]) -> Table:
         return self._table_of(self.ids, descriptors)
 
-    def r_k(self, features: Sequence[Feature], sample: Table, distances: Array) -> float | None:
-        """`distances` are those among the whole sample. With `k` others or fewer, the last is the kth."""
+    def r_k(
+        self, features: Sequence[Feature], sample: Table, distances: Array, weights: dict[str, float] | None
+    ) -> float | None:
+        """`distances` are those among the whole sample. With `k` others or fewer, the last is the kth.
+
+        `weights` name the features to a search.
+        """
         rows = np.flatnonzero(_described(sample, features))
-        if len(rows) < 3:
+        if len(rows) < LEAST_ITEMS:
             return None
-        others = distances[np.ix_(rows, rows)][~np.eye(len(rows), dtype=bool)].reshape(len(rows), -1)
+        others = to_others(distances, rows)
         mean = float(others.mean(dtype=float))
         if not 0 < mean < np.inf:
             return None
         if self.items > len(sample):
-            gaps = self._gaps(features, [self.ids[row] for row in rows[:_SEARCHES]])
+            gaps = self._gaps(features, [self.ids[row] for row in rows[:_SEARCHES]], weights)
         else:
             gaps = np.ptp(np.sort(others, axis=1)[:, : self._k], axis=1)
         return float(gaps.mean(dtype=float)) / mean if len(gaps) else None
 
-    def _gaps(self, features: Sequence[Feature], queries: list[str]) -> Array:
+    def _gaps(
+        self, features: Sequence[Feature], queries: list[str], weights: dict[str, float] | None
+    ) -> Array:
         search = partial(
             Query,
             k=self._k + 1,
-            descriptors={feature.descriptor.label: feature.weight for feature in features},
+            descriptors=weights,
             measures={feature.descriptor.label: feature.measure.measure.label for feature in features},
             where=self._where,
         )
@@ -91,13 +106,13 @@ class Predictor:
         descriptors, gaps = [feature.descriptor for feature in features], []
         for query, (ids, _) in zip(queries, rankings, strict=True):
             near = self._table_of([query, *[id for id in ids if id != query][: self._k]], descriptors)
-            distances = distances_in(near, features, np.array([0]))[0, 1:][_described(near, features)[1:]]
+            distances = _distances(near, features, np.array([0]))[0, 1:][_described(near, features)[1:]]
             if len(distances):
                 gaps.append(np.ptp(distances))
         return np.array(gaps)
 
 
-def distances_in(table: Table, features: Sequence[Feature], queries: Array) -> Array:
+def _distances(table: Table, features: Sequence[Feature], queries: Array) -> Array:
     """Unscaled for one descriptor, and merged for several."""
     if len(features) == 1:
         return table.distances(features[0].measure, queries)
@@ -105,15 +120,6 @@ def distances_in(table: Table, features: Sequence[Feature], queries: Array) -> A
         [table.scaled(feature.measure, queries) for feature in features],
         [feature.weight * table.rows[feature.descriptor].present[queries] for feature in features],
     )
-
-
-def merged(scaled: Sequence[Array], weights: Sequence[Array]) -> Array:
-    """Each descriptor has a weight for each query. As in a search, it is 0 where the query lacks it."""
-    shares = (np.array(weights) / np.maximum(np.sum(weights, axis=0), 1e-30)).astype(np.float32)
-    total = np.zeros_like(scaled[0])
-    for distances, share in zip(scaled, shares, strict=True):
-        total += distances * share[:, None]
-    return total
 
 
 def _described(table: Table, features: Sequence[Feature]) -> Array:
