@@ -79,7 +79,7 @@ class Conductor:
                 raise NotFoundError("This trial is not open. It may have lapsed: start another.")
             _check_room(len(judgements))
             chosen = sorted((deal.order[given.picture], given.score) for given in scores)
-            choices = [Choice(deal.items[n], n if n < RETRIEVED else None, score) for n, score in chosen]
+            choices = [Choice(deal.items[n], score, n if n < RETRIEVED else None) for n, score in chosen]
             judgement = Judgement(
                 deal.id, deal.participant, deal.descriptor, deal.dealt, _now(), deal.items[0], choices
             )

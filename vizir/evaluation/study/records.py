@@ -70,8 +70,8 @@ class Deal(Struct, frozen=True):
 
 class Choice(Struct, frozen=True):
     item: ItemId
-    rank: Annotated[int, Meta(ge=0, lt=RETRIEVED)] | None  # 0 is the query, and None a random picture.
     score: float
+    rank: Annotated[int, Meta(ge=0, lt=RETRIEVED)] | None = None  # 0 is the query, and None a random picture.
 
 
 class Judgement(Struct, frozen=True):
@@ -120,10 +120,10 @@ class Standing(Struct, frozen=True):
     trials: int  # Accepted ones. Only they enter the measures.
     rejected: int
     participants: int
-    rank_quality: float | None  # RQ. Smaller is better.
-    score_quality: float | None  # SQ. Larger is better.
-    random_ratio: float | None  # RR. Smaller is better.
-    predictor: float | None  # R_k for k = 50, on the library as it is now.
+    rank_quality: float | None = None  # RQ. Smaller is better.
+    score_quality: float | None = None  # SQ. Larger is better.
+    random_ratio: float | None = None  # RR. Smaller is better.
+    predictor: float | None = None  # R_k for k = 50, on the library as it is now.
 
 
 class Study(Struct, frozen=True):

@@ -72,7 +72,7 @@ byId("sign-in").addEventListener("submit", (event) => {
 });
 byId("hand-in").addEventListener("click", handIn);
 byId("next").addEventListener("click", nextTrial);
-for (const leaving of [byId("finish"), document.querySelector(".brand")]) {
+for (const leaving of [byId("finish"), byId("leave"), document.querySelector(".brand")]) {
   leaving.addEventListener("click", () => {
     sessionStorage.removeItem(KEPT_NAME);
     byId("name").value = "";
