@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice, AdviceOptions
-from vizir.evaluation.advice.saving import check_name, save_recommended
 from vizir.evaluation.analysis.records import Analysis, AnalysisOptions
 from vizir.evaluation.assessment import Kind
 from vizir.evaluation.quality.method_text import Methods, method_of, methods_from
 from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
+from vizir.evaluation.saving import check_name, save_recommended
 from vizir.evaluation.truth.reading import TruthLike, truth_from
 from vizir.evaluation.tuning.records import Tuning, TuningOptions
 from vizir.paths import AnyPath
@@ -168,13 +168,25 @@ class Assessing(ABC):
             folds=whole_number("folds", folds),
             sample=whole_number("sample", sample),
         )
-        return self._assessed(Tuning, options, progress)
+        if save_as is not None:
+            check_name(save_as)
+        tuning = self._assessed(Tuning, options, progress)
+        if save_as is not None:
+            save_recommended(cast("Library", self), tuning, save_as, replace=replace)
+        return tuning
 
     def export_run(
-        self, file: AnyPath, evaluation: Evaluation, *, method: int = 0, depth: int | None = None
+        self,
+        file: AnyPath,
+        evaluation: Evaluation,
+        *,
+        truth: TruthLike = None,
+        method: int = 0,
+        depth: int | None = None,
     ) -> tuple[Path, Path]:
         """Write an evaluation's rankings as a TREC run, and its truth as FILE.qrels. Returns both paths.
 
+        truth: the file or dictionary that `evaluate` was given, since a result keeps only its name.
         method: which of `evaluation.methods`, counted from 0.
         depth: only so many hits for each query. The default is all, from which mAP is taken.
         """
@@ -186,7 +198,8 @@ class Assessing(ABC):
         if whole_number("method", method) >= len(methods):
             raise InvalidArgumentError(f"method is at most {len(methods) - 1} for this evaluation.")
         hits = None if depth is None else whole_number("depth", depth, 1)
-        return write_run(cast("Library", self), evaluation, methods[method], file, hits)
+        judged = truth_from(evaluation.options.truth if truth is None else truth)
+        return write_run(cast("Library", self), evaluation, judged, methods[method], file, hits)
 
     def evaluations(self) -> list[Evaluation]:
         """Those that are stored, oldest first."""

@@ -6,12 +6,14 @@ import typer
 
 import vizir
 from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
-from vizir_gateway.cli.output import warn
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
+    ReplaceOption,
     ReportsOption,
+    SaveOption,
     SeedOption,
     check_reports,
+    offer_scheme,
     present,
     show_progress,
 )
@@ -20,12 +22,8 @@ from vizir_gateway.cli.reporting import (
 def advise(
     folders: FoldersArgument = None,
     descriptors: DescriptorsOption = None,
-    save: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Save the recommended scheme under this name.")
-    ] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Let --save replace a different scheme of that name.")
-    ] = False,
+    save: SaveOption = None,
+    replace: ReplaceOption = False,
     k: Annotated[int, typer.Option("-k", help="The rank in the predictor R_k.")] = 50,
     seed: SeedOption = 0,
     reports: ReportsOption = None,
@@ -33,7 +31,7 @@ def advise(
     as_json: JsonOption = False,
 ) -> None:
     """Tell which descriptors suit your pictures. It needs no labels."""
-    from vizir.evaluation.advice.saving import check_name, save_recommended
+    from vizir.evaluation.saving import check_name
 
     check_reports(reports)
     if save is not None:
@@ -42,8 +40,4 @@ def advise(
         where = {"folder": folders} if folders else None
         advice = opened.advise(weights_from(descriptors), where=where, k=k, seed=seed, progress=show_progress)
         present(advice, reports, as_json)  # First, so that a name that is taken loses nothing.
-        if save is not None:
-            save_recommended(opened, advice, save, replace=replace)
-            warn(f"Saved the scheme {save}. Search with it: vizir search PICTURE -d {save}")
-        elif advice.is_new and not as_json:
-            warn("To keep the recommended scheme, add --save NAME.")
+        offer_scheme(opened, advice, save, replace=replace, hint=advice.is_new and not as_json)

@@ -8,6 +8,7 @@ import typer
 
 import vizir
 from vizir_gateway.cli import (
+    advising,
     analyzing,
     demo,
     describing,
@@ -20,6 +21,7 @@ from vizir_gateway.cli import (
     serving,
     shots,
     study,
+    tuning,
 )
 from vizir_gateway.cli.help import SectionedCommand
 from vizir_gateway.cli.output import announce_compilation, warn
@@ -40,6 +42,8 @@ for command in (
     describing.describe,
     shots.shots,
     evaluating.evaluate,
+    advising.advise,
+    tuning.tune,
     analyzing.analyze,
     study.study,
     managing.tag,

@@ -12,6 +12,7 @@ from vizir.paths import shown
 from vizir_gateway.cli.output import print_json, print_table, warn
 
 if TYPE_CHECKING:
+    from vizir import Advice, Library, Tuning
     from vizir.evaluation.assessment import Assessment
     from vizir.evaluation.reports.writing import Reported
 
@@ -25,6 +26,12 @@ ReportsOption = Annotated[
     typer.Option(
         "--report", "-o", metavar="FILE", help="Write a report: .html, .csv or .json. Repeat it for more."
     ),
+]
+SaveOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Save the recommended scheme under this name.")
+]
+ReplaceOption = Annotated[
+    bool, typer.Option("--replace", help="Let --save replace a different scheme of that name.")
 ]
 _LINE = 100
 
@@ -55,6 +62,19 @@ def present(result: "Reported", files: list[str] | None, as_json: bool) -> None:
     for file in files or ():
         write_report(file, result)
         warn(f"Wrote {file}")
+
+
+def offer_scheme(
+    library: "Library", result: "Advice | Tuning", name: str | None, *, replace: bool, hint: bool
+) -> None:
+    """Saves the recommended scheme, or with `hint` says how to."""
+    from vizir.evaluation.saving import save_recommended
+
+    if name is not None:
+        save_recommended(library, result, name, replace=replace)
+        warn(f"Saved the scheme {name}. Search with it: vizir search PICTURE -d {name}")
+    elif hint:
+        warn("To keep the recommended scheme, add --save NAME.")
 
 
 def _print_report(result: "Reported") -> None:

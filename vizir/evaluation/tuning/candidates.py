@@ -14,7 +14,17 @@ from vizir.measures.catalogue import find_measure
 from vizir.measures.contract import Measure
 
 # Few, since each costs a compilation and a matrix for each descriptor.
-GENERAL = "city-block", "euclidean", "chi-square", "canberra", "correlation", "mahalanobis"
+GENERAL = (
+    "city-block",
+    "euclidean",
+    "chi-square",
+    "hellinger",
+    "canberra",
+    "bray-curtis",
+    "correlation",
+    "standardised-euclidean",
+    "mahalanobis",
+)
 _ABSENT = 1e12  # It scales to 1, as an absent row does in a search.
 
 

@@ -15,13 +15,13 @@ from vizir.evaluation.tuning.precision import precisions_with
 
 Stage: TypeAlias = Literal["weights", "measures", "scales"]
 STAGES: tuple[Stage, ...] = "weights", "measures", "scales"
-PASSES = 3
+PASSES = 4
 SCALES = 1 / 16, 1 / 4, 1.0, 4.0, 16.0
 _FACTORS = 0.25, 0.5, 0.7, 1.4, 2.0, 4.0
-_FIRST_SHARES = 0.1, 0.3, 1.0  # The influence of a descriptor that joins, against that of the rest.
-_LEAST_GAIN = 0.0003
-_ERRORS_TO_REWEIGH = 1.0  # A step must gain so many standard errors, or it is probably chance.
-_ERRORS_TO_SWITCH = 2.0
+_FIRST_SHARES = 0.05, 0.15, 0.4  # The influence of a descriptor that joins, against that of the rest.
+_LEAST_GAIN = 0.0002
+_ERRORS_TO_REWEIGH = 0.5  # A step must gain so many standard errors, or it is probably chance.
+_ERRORS_TO_SWITCH = 1.0
 _PRICE_OF_DOUBLING = 0.004  # In mAP, for each doubling of the effort beyond the default's.
 _OUT_OF_REACH = 1e9
 _SPREAD_QUERIES = 64

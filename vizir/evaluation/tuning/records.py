@@ -83,3 +83,7 @@ class Tuning(Assessment, frozen=True, kw_only=True):
     recommended: str = ""
     scheme: Scheme | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_new(self) -> bool:
+        return self.recommended == TUNED

@@ -14,6 +14,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.evaluation.quality.metrics import average_precision, ranks_of
 from vizir.evaluation.statistics import interval
 from vizir.evaluation.table import Table
+from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.truth.resolving import relevance_of
 from vizir.evaluation.tuning.candidates import Candidate, candidates_for
 from vizir.evaluation.tuning.learning import STAGES, Learner
@@ -76,6 +77,7 @@ def run(bench: Workbench, tuning: Tuning) -> Iterator[Tuning]:
     mixture = rounded(mixture)
     yield replace(
         tuning,
+        options=replace(options, truth=Truth(options.truth.source, options.truth.name)),
         state="done",
         done=1,
         available=len(relevance.ids),
@@ -84,7 +86,7 @@ def run(bench: Workbench, tuning: Tuning) -> Iterator[Tuning]:
         folds_split_classes=sample.splits_classes,
         descriptors=tuple(descriptor.label for descriptor in allowed),
         parts=_parts(mixture, learner),
-        scheme=scheme_of(mixture if tuning.recommended == TUNED else built_in[tuning.recommended]),
+        scheme=scheme_of(mixture if tuning.is_new else built_in[tuning.recommended]),
         notes=tuple(relevance.notes),
     )
 

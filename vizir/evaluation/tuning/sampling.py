@@ -7,7 +7,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.evaluation.truth.relevance import Relevance
 
-_MOST_PAIRS = 10_000_000  # Of query and item, over all descriptors. Each costs four bytes a measure.
+_MOST_PAIRS = 8_000_000  # Of query and item, over all descriptors. Each costs four bytes a measure.
 _FEWEST_CLASSES_TO_SPLIT = 20
 _USUAL_DESCRIPTORS = 12
 _GROUP = 20

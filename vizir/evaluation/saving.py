@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from vizir.descriptors.catalogue import DESCRIPTORS
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice
+from vizir.evaluation.tuning.records import Tuning
 from vizir.search.schemes import BUILT_IN, check_scheme_name
 
 if TYPE_CHECKING:
@@ -18,9 +19,11 @@ def check_name(name: str) -> None:
         raise InvalidArgumentError(f"{name} is the name of a descriptor.")
 
 
-def save_recommended(library: "Library", advice: Advice, name: str, *, replace: bool = False) -> None:
-    if (scheme := advice.scheme) is None:
-        raise InvalidArgumentError(f"The advice {advice.id} has no scheme: it is {advice.state}.")
+def save_recommended(
+    library: "Library", result: Advice | Tuning, name: str, *, replace: bool = False
+) -> None:
+    if (scheme := result.scheme) is None:
+        raise InvalidArgumentError(f"The {result.kind} {result.id} has no scheme: it is {result.state}.")
     existing = library.schemes().get(name, scheme)
     # The built-in default is there to be replaced, and comes back when the saved one is deleted.
     is_free = existing == scheme or (name == "default" and existing == BUILT_IN[name])

@@ -1,0 +1,53 @@
+"""`vizir tune`."""
+
+from typing import Annotated
+
+import typer
+
+import vizir
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
+from vizir_gateway.cli.reporting import (
+    FoldersArgument,
+    ReplaceOption,
+    ReportsOption,
+    SaveOption,
+    SeedOption,
+    check_reports,
+    offer_scheme,
+    present,
+    show_progress,
+)
+from vizir_gateway.cli.truth import TruthOption
+
+
+def tune(
+    folders: FoldersArgument = None,
+    descriptors: DescriptorsOption = None,
+    labels: TruthOption = None,
+    save: SaveOption = None,
+    replace: ReplaceOption = False,
+    folds: Annotated[int, typer.Option(help="Of the cross-validation.")] = 5,
+    sample: Annotated[int, typer.Option(help="Look at no more items than this.")] = 1200,
+    seed: SeedOption = 0,
+    reports: ReportsOption = None,
+    library: LibraryOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn the weights and measures that suit your labelled pictures."""
+    from vizir.evaluation.saving import check_name
+
+    check_reports(reports, labels)
+    if save is not None:
+        check_name(save)
+    with vizir.open(library) as opened:
+        tuning = opened.tune(
+            weights_from(descriptors),
+            truth=labels,
+            where={"folder": folders} if folders else None,
+            folds=folds,
+            sample=sample,
+            seed=seed,
+            progress=show_progress,
+        )
+        present(tuning, reports, as_json)  # First, so that a name that is taken loses nothing.
+        offer_scheme(opened, tuning, save, replace=replace, hint=tuning.is_new and not as_json)
