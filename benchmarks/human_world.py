@@ -9,7 +9,6 @@ import numpy as np
 
 import vizir
 from benchmarks.support.icons import draw_groups
-from benchmarks.support.retrieval import mean_average_precision, rank_all
 from benchmarks.support.table import Options, Row
 from vizir.arrays import Array
 from vizir.search.schemes import BUILT_IN, flatten
@@ -49,7 +48,7 @@ def _measure_collection(scratch: Path, label: str, seed: int) -> Iterator[Row]:
                 f"recall {recall:.2f}; precision {precision:.2f}; quality level {levels.mean():.3f}, "
                 f"standard error of 100 queries {levels.std() / 10:.3f}"
             )
-            ranked = mean_average_precision(rank_all(library, descriptors=names))
+            ranked = library.evaluate(names).mean_average_precision
             yield Row(f"Drawn groups, {label}: {method}", ranked, "mAP", detail=detail)
 
 

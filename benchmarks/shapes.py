@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from time import process_time
-from typing import Any
 
 import cv2
 
@@ -14,16 +12,16 @@ from benchmarks.support.decoding import decoding
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import cpu_seconds, milliseconds
 
-_CLASS_SIZE = 20
-_RERANK_EVERY = 19  # A re-ranked query takes about a second. This step visits every place in a class.
+_DESCRIPTORS = ["shape", "contour-shape"]
+_RERANKED = 70  # Queries. Each takes about a second.
 # What the reference software takes at 384 × 256, in decodes of 0.35 ms, and how many times faster to be.
 _REFERENCE = {"region-shape": (2.7 / 0.35, 10), "contour-shape": (14 / 0.35, 4)}
 
 
 def measure(_: Options) -> Iterator[Row]:
     yield from _extraction()
-    with vizir.open(CACHE / f"shapes-{descriptors_key()}") as library:
-        _index(library, ["shape", "contour-shape"])
+    with vizir.open(CACHE / f"shapes-{descriptors_key(_DESCRIPTORS)}") as library:
+        _index(library, _DESCRIPTORS)
         yield Row("Region Shape", bulls_eye(library, descriptors="region-shape"), "bull's-eye")
         contour = bulls_eye(library, descriptors="contour-shape")
         yield Row("Contour Shape", contour, "bull's-eye", ("≥", 0.72), "published 0.754")
@@ -33,25 +31,15 @@ def measure(_: Options) -> Iterator[Row]:
         yield _reranked(library)
 
 
-def bulls_eye(library: vizir.Library, every: int = 1, **options: Any) -> float:
-    """The share of a shape's class, itself included, that is in its top 40. Equal files count one by one."""
-    found = []
-    for item in sorted(library.items(), key=lambda item: item.paths)[::every]:
-        ranked = [path for hit in library.search(item, 2 * _CLASS_SIZE, **options) for path in hit.paths]
-        for query in item.paths:
-            top = [query, *(path for path in ranked if path != query)][: 2 * _CLASS_SIZE]
-            found.append(sum(Path(path).parent == Path(query).parent for path in top))
-    return sum(found) / len(found) / _CLASS_SIZE
+def bulls_eye(library: vizir.Library, descriptors: str) -> float:
+    return library.evaluate(descriptors).methods[0].bulls_eye.mean
 
 
 def _reranked(library: vizir.Library) -> Row:
-    before = bulls_eye(library, _RERANK_EVERY, descriptors="shape")
     start = process_time()
-    after = bulls_eye(library, _RERANK_EVERY, descriptors="shape", rerank=True)
-    queries = len(library.items()[::_RERANK_EVERY])
-    detail = (
-        f"{queries} queries, {before:.3f} without; {milliseconds((process_time() - start) / queries)} each"
-    )
+    result = library.evaluate("shape", compare="shape:rerank", sample=_RERANKED)
+    before, after = (method.bulls_eye.mean for method in result.methods)
+    detail = f"{_RERANKED} queries, {before:.3f} without; {process_time() - start:.0f} s in all"
     return Row("shape scheme, re-ranked", after, "bull's-eye", ("≥", 0.92), detail)
 
 

@@ -10,6 +10,8 @@ import cv2
 import platformdirs
 
 import vizir
+from vizir.descriptors.catalogue import identity
+from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir_gateway.demo import draw_collection
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -56,14 +58,15 @@ def cached(name: str, build: Callable[[Path], object]) -> Path:
     return folder
 
 
-def descriptors_key() -> str:
-    """Changes with the name, version or parameters of any installed descriptor."""
-    identities = sorted(
-        repr((plugin.name, plugin.version, plugin.parameters))
-        for plugin in vizir.plugins()
-        if plugin.kind == "descriptor"
-    )
-    return hashlib.sha256(repr(identities).encode()).hexdigest()[:12]
+def descriptors_key(held: Weights = None) -> str:
+    """Changes with the version or parameters of these descriptors or schemes, or else of any installed."""
+    if held is None:
+        identities = [
+            repr((p.name, p.version, p.parameters)) for p in vizir.plugins() if p.kind == "descriptor"
+        ]
+    else:
+        identities = [identity(member.descriptor) for member in flatten(Scheme(weights_from(held)), {})]
+    return hashlib.sha256(repr(sorted(identities)).encode()).hexdigest()[:12]
 
 
 def index_all(library: vizir.Library, folder: Path) -> vizir.IndexReport:
@@ -77,7 +80,7 @@ def index_all(library: vizir.Library, folder: Path) -> vizir.IndexReport:
 def indexed(folder: Path) -> Path:
     """Where an up-to-date library of the folder is."""
     place = hashlib.sha256(bytes(folder)).hexdigest()[:6]
-    location = CACHE / f"{folder.name}-{place}-{descriptors_key()}"
+    location = CACHE / f"{folder.name}-{place}-{descriptors_key('default')}"
     with vizir.open(location) as library:
         index_all(library, folder)
         library.remove_missing()

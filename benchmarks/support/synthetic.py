@@ -81,7 +81,7 @@ def large_library(recipe: Recipe, real: list[Descriptions], size: int) -> Path:
                 numbers = range(len(library), len(library) + len(columns[DEFAULT[0]]))
                 library.add_descriptions([f"item-{number}" for number in numbers], columns)
 
-    return cached(f"{recipe.__name__}-{_RECIPE}-{size}-{descriptors_key()}", build)
+    return cached(f"{recipe.__name__}-{_RECIPE}-{size}-{descriptors_key(DEFAULT)}", build)
 
 
 def _blend_palettes(rows: Rows, weights: Rows) -> Rows:

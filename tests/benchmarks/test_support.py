@@ -1,15 +1,13 @@
 import numpy as np
 import pytest
 
-from benchmarks.support.retrieval import mean_average_precision, ns_score, precision_at
+from benchmarks.support.datasets import DEFAULT, descriptors_key
 from benchmarks.support.table import Row
 
 
-def test_metrics_of_known_rankings():
-    relevant = np.array([[1, 0, 1, 0], [0, 1, 0, 1]], bool)
-    assert mean_average_precision(relevant) == pytest.approx(((1 + 2 / 3) / 2 + 1 / 2) / 2)
-    assert precision_at(relevant, 1) == 0.5
-    assert ns_score(relevant) == 2.5
+def test_a_cache_is_keyed_by_the_descriptors_that_it_holds():
+    assert descriptors_key("default") == descriptors_key(DEFAULT[::-1]) != descriptors_key(DEFAULT[1:])
+    assert descriptors_key("color-structure") != descriptors_key("color-structure(bins=32)")
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ import time
 from contextlib import nullcontext
 
 import pytest
-from msgspec.structs import replace
 
 import vizir
+from tests.support.evaluations import repeatable
 from tests.support.mesh import Mesh
 from tests.support.rows import random_columns
 from vizir_services.evaluation import servicer
@@ -24,7 +24,7 @@ def check_against(embedded, remote):
     label(embedded)
     label(remote)
     ours, theirs = (library.evaluate(k=7, sample=150, seed=3) for library in (remote, embedded))
-    assert replace(ours, id=theirs.id, created=theirs.created) == theirs
+    assert repeatable(ours) == repeatable(theirs)
     assert remote.evaluations() == [ours]
     with pytest.raises(vizir.InvalidArgumentError, match="No item has color-layout"):
         remote.evaluate("color-layout")

@@ -1,5 +1,6 @@
 """What an evaluation shows, in plain sentences."""
 
+import statistics
 from collections.abc import Iterator
 
 from vizir.evaluation.quality.records import Evaluation, MethodScores
@@ -17,6 +18,8 @@ def conclusions(evaluation: Evaluation) -> Iterator[str]:
     )
     if len(methods) > 1:
         yield _comparison(methods[0], methods[1:])
+    if evaluation.options.each_descriptor and evaluation.options.each_measure:
+        yield from _measures(methods[1 + len(evaluation.options.compare) :])
     if methods and methods[0].rounds:
         yield from _feedback(evaluation)
     if evaluation.answered < _FEW_QUERIES:
@@ -28,17 +31,27 @@ def _comparison(first: MethodScores, others: tuple[MethodScores, ...]) -> str:
     clear = [m for m in others if m.p_value is not None and m.p_value < LEVEL]
     better = [m for m in clear if _mean(m) > _mean(first)]
     best = max(better or others, key=_mean)
-    difference = f"{_mean(best):.3f}, or {_mean(best) - _mean(first):+.3f}"
+    scored = f"has a mAP of {_mean(best):.3f} ({_mean(best) - _mean(first):+.3f})"
     if better:
-        rest = f" Of the {len(others):,} others, {len(better):,} beat it." if len(others) > 1 else ""
-        return f"{best.name} does better by more than chance: its mAP is {difference}.{rest}"
-    verdict = "is worse by more than chance" if best in clear else "may differ by chance alone"
+        rest = f" Of the {len(others):,} others, {len(better):,} did so." if len(others) > 1 else ""
+        return f"{best.name} {scored}, and beats it by more than chance.{rest}"
+    verdict = "which is worse by more than chance" if best in clear else "which may be chance"
     if len(others) == 1:
-        return f"{best.name} {verdict}: its mAP is {difference}."
-    return (
-        f"None of the {len(others):,} others is clearly better. The best of them, {best.name}, {verdict}: "
-        f"its mAP is {difference}."
-    )
+        return f"{best.name} {scored}, {verdict}."
+    return f"No other method is clearly better. The best of them, {best.name}, {scored}, {verdict}."
+
+
+def _measures(methods: tuple[MethodScores, ...]) -> Iterator[str]:
+    by_measure: dict[str, list[float]] = {}
+    for scores in methods:
+        if scores.method.measure:
+            by_measure.setdefault(scores.method.measure, []).append(_mean(scores))
+    if (descriptors := statistics.mode(map(len, by_measure.values()))) > 1:
+        means = {
+            name: statistics.fmean(each) for name, each in by_measure.items() if len(each) >= descriptors
+        }
+        best = ", ".join(f"{name} ({means[name]:.3f})" for name in sorted(means, key=lambda n: -means[n])[:3])
+        yield f"The measures with the best mean mAP over the descriptors are {best}."
 
 
 def _feedback(evaluation: Evaluation) -> Iterator[str]:

@@ -55,9 +55,9 @@ def _sections(evaluation: Evaluation, methods: Sequence[MethodScores]) -> Iterat
         "the clusters' distances against those of all relevant items. Pollution counts the irrelevant items "
         "that tie with relevant ones, for each cluster."
     )
-    rows = [[m.name, m.clusters, m.cluster_distance, m.cluster_pollution] for m in methods]
+    rows: list[list[Cell]] = [[m.name, m.clusters, m.cluster_distance, m.cluster_pollution] for m in methods]
     headings = ["method", "clusters", "mean cluster distance", "pollution"]
-    yield Section("Clusters", [text, Grid(headings, rows, is_detail=True)])  # type: ignore[arg-type]
+    yield Section("Clusters", [text, Grid(headings, rows, is_detail=len(shown) < len(methods))])
     if len(shown) < len(methods):
         yield Section("Every method", [_scores(methods, k, is_detail=True)])
     if evaluation.unmatched:
