@@ -147,3 +147,28 @@ class Versioned(Descriptor):
 
     def extract(self, picture):
         return mean_color(picture) / self.version
+
+
+class Columns(Descriptor):
+    """Rows of any length for `add_descriptions`. `role` tells several apart."""
+
+    name = "test-columns"
+    role: str = ""
+    size: int = 4
+
+    @property
+    def length(self):
+        return self.size
+
+    def extract(self, picture):
+        return np.zeros(self.size)
+
+
+class Negative(Descriptor):
+    """`test-mean` in disguise."""
+
+    name = "test-negative"
+    length = 3
+
+    def extract(self, picture):
+        return 1 - mean_color(picture)[::-1]

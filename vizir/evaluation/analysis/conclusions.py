@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from vizir.evaluation.analysis.novelty import FEWEST_ITEMS
 from vizir.evaluation.analysis.records import Analysis, DescriptorAnalysis, Summary
 
-_BLIND = 0.5  # Below this share of varying elements, or of different rows, a descriptor sees little.
+_BLIND = 0.5  # Up to this share of varying elements, or of different rows, a descriptor sees little.
 _LITTLE_RANGE = 0.3
 _MOST_NAMED = 4
 
@@ -39,14 +39,14 @@ def _novelty(results: Sequence[DescriptorAnalysis]) -> Iterator[str]:
         if repeating[1:]:
             advice = "Try doing without one at a time, since they may be repeating each other."
         yield f"The other descriptors predict nearly all of {_listed(named)}. {advice}"
+    elif all(result.verdict != "unknown" for result in results):
+        yield "No descriptor merely repeats the others: each adds something of its own."
     if new := [result for result in ranked if result.verdict == "new"]:
         named = [f"{result.descriptor} ({1 - (result.explained or 0):.0%} new)" for result in new]
         yield (
-            f"Most of what is in {_listed(named)} is in no other descriptor. "
-            "Noise is new too, so check with `vizir evaluate` or `vizir advise` that it helps a search."
+            f"The others miss most of what is in {_listed(named)}. "
+            "Noise is new too, so check with vizir evaluate or vizir advise that it helps a search."
         )
-    if not repeating and all(result.verdict != "unknown" for result in results):
-        yield "No descriptor merely repeats the others: each adds something of its own."
     if unknown := [result.descriptor for result in results if result.verdict == "unknown"]:
         yield (
             f"There are too few different items to tell what is new in {_listed(unknown)}. "
@@ -63,7 +63,7 @@ def _sensitivity(results: Sequence[DescriptorAnalysis], together: Summary) -> It
     blind = []
     for result in results:
         summary = result.summary
-        if summary.varying < _BLIND * summary.examined:
+        if summary.varying <= _BLIND * summary.examined:
             still = summary.examined - summary.varying
             blind.append(f"{result.descriptor} ({still:,} of {summary.examined:,} elements never change)")
         elif summary.distinct < _BLIND * together.distinct:
@@ -71,8 +71,8 @@ def _sensitivity(results: Sequence[DescriptorAnalysis], together: Summary) -> It
             blind.append(f"{result.descriptor} ({rows:,} different rows for {summary.items:,} items)")
     if blind:
         yield (
-            f"These items give little work to {_listed(blind)}. "
-            "What such a descriptor was made for, colour for example, hardly varies here: do not rely on it alone."
+            f"These items look much alike to {_listed(blind)}. Colour descriptors see monochrome "
+            "pictures that way. Do not search this collection with such a descriptor alone."
         )
 
 

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure, FigureBase
 
-PANELS_ACROSS, MAPS_ACROSS = 3, 4
-_FACTORS_SHOWN = 20
-_LONGEST_NAME = 36
+PANELS_ACROSS, MAPS_ACROSS = 3, 5
+_FACTORS_SHOWN = 16
 _GREY = "#b4b6c2"
 
 Results = Sequence[DescriptorAnalysis]
@@ -30,20 +29,24 @@ def novelty(results: Results, figure: "Figure") -> None:
     new = [100 * (1 - (result.explained or 0)) for result in ranked]
     colors = [{"unknown": _GREY, "repeats": "C3"}.get(result.verdict, "C0") for result in ranked]
     bars.bar_label(bars.barh(range(len(new)), new, 0.7, color=colors), fmt="%.0f%%", padding=3)
-    names = [f"{_short(result.descriptor)}  {number}" for number, result in enumerate(ranked, 1)]
+    names = [f"{_short(result.descriptor)} [{number}]" for number, result in enumerate(ranked, 1)]
     bars.set_yticks(range(len(ranked)), names)
     bars.set(xlim=(0, 115), xticks=range(0, 101, 25), xlabel="New, in percent")
     _percentages(table, np.array([[r.explained_by.get(name, np.nan) for name in sources] for r in ranked]))
-    numbers = [str(number) if number <= len(ranked) else "other" for number in range(1, len(sources) + 1)]
+    numbers = [f"[{number}]" if number <= len(ranked) else "other" for number in range(1, len(sources) + 1)]
     table.set_xticks(range(len(sources)), numbers)
-    table.set_xlabel("Predicted by descriptor number")
+    table.set_xlabel("Percent that this descriptor predicts alone")
 
 
 def factors(analysis: Analysis, figure: "Figure") -> None:
-    strongest, axes = analysis.factors[:_FACTORS_SHOWN], figure.subplots()
-    _percentages(axes, np.array([factor.shares for factor in strongest]).T)
+    """Those that matter most if every descriptor counts the same: the strongest are a long row's."""
+    shares, axes = np.array([factor.shares for factor in analysis.factors]), figure.subplots()
+    shown = np.sort(np.argsort(-shares.sum(axis=1), kind="stable")[:_FACTORS_SHOWN]).tolist()
+    _percentages(axes, shares[shown].T, darkest=shares.max())
     axes.set_yticks(range(len(analysis.descriptors)), [_short(r.descriptor) for r in analysis.descriptors])
-    axes.set_xticks(range(len(strongest)), [f"{n}\n{f.variance:.0%}" for n, f in enumerate(strongest, 1)])
+    axes.set_xticks(
+        range(len(shown)), [f"{n + 1}\n{analysis.factors[n].variance:.1%}" for n in shown], size=8
+    )
     axes.set_xlabel("Factor after Varimax rotation, with its share of all variance")
 
 
@@ -73,12 +76,16 @@ def moments(results: Results, figure: "Figure") -> None:
 
 
 def dendrograms(results: Results, together: Summary, figure: "Figure") -> None:
-    upper, lower = figure.subfigures(2, height_ratios=[2.8, 1.1 * ceil(len(results) / PANELS_ACROSS)])
+    halves = figure.add_gridspec(2, height_ratios=[2.8, 1.1 * ceil(len(results) / PANELS_ACROSS)])
+    upper, lower = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     tree, owners = upper.subplots(2, sharex=True, height_ratios=[2, 3])
     order = _tree(tree, together.dendrogram)
     tree.set_title("All together. Below the tree: whose element each leaf is")
     owner = np.repeat(np.arange(len(results)), [result.summary.varying for result in results])[order]
-    owners.imshow(owner == np.arange(len(results))[:, None], cmap="Blues", vmin=0, aspect="auto")
+    leaves = np.arange(len(owner))
+    owners.vlines(leaves, owner - 0.4, owner + 0.4, linewidth=max(0.5, 300 / len(owner)), rasterized=True)
+    owners.set_ylim(len(results) - 0.5, -0.5)
+    owners.grid(axis="y")
     owners.set_yticks(range(len(results)), [_short(result.descriptor) for result in results], fontsize=7)
     owners.tick_params(length=0)
     for result, axes in _panels(results, lower):
@@ -105,7 +112,7 @@ def maps(analysis: Analysis, figure: "Figure") -> None:
         cells.set_rasterized(True)
         axes.add_collection(cells)
         axes.autoscale(tight=True)
-        axes.set_title(_short(name), fontsize=8)
+        axes.set_title(_short(name, 28), fontsize=8)
         axes.set_axis_off()
 
 
@@ -124,12 +131,14 @@ def _number_elements(axes: "Axes", elements: Sequence[Element]) -> None:
     axes.set_yticks([0, 0.5, 1])
 
 
-def _percentages(axes: "Axes", shares: Array) -> None:
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
+def _percentages(axes: "Axes", shares: Array, darkest: float = 1) -> None:
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=darkest, aspect="auto", interpolation="nearest")
     text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7.5, "in_layout": False}
     for row, column in np.argwhere(shares >= 0.05):
         share = shares[row, column]
-        axes.text(column, row, f"{100 * share:.0f}", color="white" if share > 0.55 else "black", **text)
+        axes.text(
+            column, row, f"{100 * share:.0f}", color="white" if share > 0.55 * darkest else "black", **text
+        )
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 
@@ -155,5 +164,7 @@ def _tree(axes: "Axes", merges: Sequence[Merge]) -> Array:
     return order
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+def _short(name: str, longest: int = 36) -> str:
+    """Cut in the middle, since parameters at the end tell variants apart."""
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"

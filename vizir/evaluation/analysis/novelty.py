@@ -103,12 +103,14 @@ def _from_twins(covariance: Array, unseen: Array, source: slice) -> Array:
 
 def _left_by_the_rest(covariance: Array, unseen: Array, blocks: Sequence[slice], penalty: float) -> Array:
     """The residuals of each block's ridge regression on all other blocks. One inverse serves them all."""
-    precision = _inverse(covariance, penalty)
+    # In proportion to their length, or a long row of noise would drown the short ones.
+    lengths = np.array([block.stop - block.start for block in blocks])
+    precision = _inverse(covariance, penalty * np.repeat(lengths / np.median(lengths), lengths))
     weighted = unseen @ precision
     return np.hstack([weighted[:, block] @ _inverse(precision[block, block], 0) for block in blocks])
 
 
-def _inverse(symmetric: Array, penalty: float) -> Array:
+def _inverse(symmetric: Array, penalty: float | Array) -> Array:
     return np.asarray(inv(symmetric + penalty * np.eye(len(symmetric)), assume_a="pos"))
 
 

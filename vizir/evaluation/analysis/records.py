@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from vizir.evaluation.assessment import Assessment, check_number
 from vizir.search.where import Where
@@ -90,7 +90,7 @@ class Analysis(Assessment, frozen=True, kw_only=True):
     options: AnalysisOptions
     population: int = 0  # The items that the sample was drawn from.
     together: Summary | None = None
-    descriptors: list[DescriptorAnalysis] = []
-    factors: list[Factor] = []  # The strongest first.
+    descriptors: list[DescriptorAnalysis] = field(default_factory=list)
+    factors: list[Factor] = field(default_factory=list)  # The strongest first.
     map_side: int = 0  # The map has this many rows and columns.
-    notes: list[str] = []
+    notes: list[str] = field(default_factory=list)

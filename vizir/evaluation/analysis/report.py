@@ -74,6 +74,8 @@ def _novelty(analysis: Analysis) -> Iterator[Section]:
                     partial(drawing.novelty, results),
                     1.2 + 0.3 * len(results),
                 ),
+                "A descriptor whose elements have no fixed meaning, such as the nth colour of a palette or "
+                "the nth point of an outline, is hard to predict and so looks newer than it is.",
             ],
         )
 
@@ -91,7 +93,8 @@ def _values(analysis: Analysis) -> Section:
         [
             "Each column is an element, from the bottom of its range to the top. The darker a tenth of the "
             "range, the more items have a value there: a tall blue column tells items apart, and a single "
-            "dark spot does not. Red marks a hole, an unused stretch between used ones.",
+            "dark spot does not. Red marks a hole, an unused stretch between used ones. "
+            "A white stripe is a tenth in which no whole number falls.",
             Plot(
                 "The ten-bin distribution of every element.",
                 partial(drawing.distributions, results),
@@ -116,9 +119,10 @@ def _structure(analysis: Analysis, together: Summary) -> Iterator[Section]:
         "Factors",
         [
             "A factor is one thing that makes many elements rise and fall together. A column that is dark "
-            "in several rows is a property which those descriptors all measure.",
+            "in several rows is a property which those descriptors all measure. The numbers are the percent "
+            "of a descriptor's variance that a factor holds.",
             Plot(
-                "The share of each descriptor's variance that each of the strongest factors holds.",
+                "The share of each descriptor's variance that each of the main factors holds.",
                 partial(drawing.factors, analysis),
                 1.1 + 0.26 * len(results),
             ),
@@ -149,7 +153,7 @@ def _structure(analysis: Analysis, together: Summary) -> Iterator[Section]:
             Plot(
                 "Where each descriptor's elements lie on a self-organising map.",
                 partial(drawing.maps, analysis),
-                0.2 + 2.05 * ceil((len(results) + 1) / drawing.MAPS_ACROSS),
+                0.2 + 1.7 * ceil((len(results) + 1) / drawing.MAPS_ACROSS),
             ),
         ],
     )

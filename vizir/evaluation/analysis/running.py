@@ -44,12 +44,15 @@ class _Work:
         samples = yield from self._read(bench)
         examined = sum(len(sample.numbers) for sample in samples)
         standard = np.zeros((len(samples[0].digests), examined), np.float32)
-        results, width = [], 0
+        results: list[DescriptorAnalysis] = []
+        width = 0
         for sample in samples:
             own = standardised(sample.values)
             standard[sample.present, width : width + own.shape[1]] = own
             width += own.shape[1]
-            results.append(_alone(sample, own, self._seed))
+            result = _by_element(sample)
+            yield 0.1 + 0.2 * (len(results) + 0.5) / len(samples)
+            results.append(_with_own_structure(result, own, self._seed) if own.size else result)
             yield 0.1 + 0.2 * len(results) / len(samples)
         standard = standard[:, :width]
         # An item that occurs twice must not be used to predict itself.
@@ -134,28 +137,32 @@ def _descriptors(bench: Workbench, options: AnalysisOptions) -> list[Descriptor]
     return list(dict.fromkeys(member.descriptor for member in bench.holdings.chosen(options.descriptors)))
 
 
-def _alone(sample: Sample, standard: Array, seed: int) -> DescriptorAnalysis:
-    elements, completeness = describe_elements(sample.descriptor, sample.numbers, sample.values)
+def _by_element(sample: Sample) -> DescriptorAnalysis:
+    values = sample.values
+    elements, completeness = describe_elements(sample.descriptor, sample.numbers, values)
     deviations = [element.deviation for element in elements if element.distribution != "constant"]
     summary = Summary(
-        items=len(standard),
+        items=len(values),
         length=sample.descriptor.length,
         examined=len(elements),
         varying=len(deviations),
         sensitivity=rounded(np.mean(deviations)) if deviations else None,
-        distinct=rounded(len(set(sample.digests) - {None}) / len(standard)),
+        distinct=rounded(len(set(sample.digests) - {None}) / len(values)),
         completeness=rounded(completeness),
         with_holes=sum(bool(element.holes) for element in elements),
     )
-    if deviations:
-        correlation = structure.correlations(standard)
-        summary = _with_structure(summary, standard, correlation, np.linalg.eigvalsh(correlation)[::-1], seed)
     return DescriptorAnalysis(
         descriptor=sample.descriptor.label,
         summary=summary,
         elements=elements,
         verdict="unknown" if deviations else "constant",
     )
+
+
+def _with_own_structure(result: DescriptorAnalysis, standard: Array, seed: int) -> DescriptorAnalysis:
+    correlation = structure.correlations(standard)
+    eigenvalues = np.linalg.eigvalsh(correlation)[::-1]
+    return replace(result, summary=_with_structure(result.summary, standard, correlation, eigenvalues, seed))
 
 
 def _together(parts: Sequence[Summary], items: int, different: int) -> Summary:
