@@ -64,7 +64,8 @@ class Conductor:
                 raise InvalidArgumentError(
                     f"{len(waiting):,} trials are open, which is the limit. Try again later."
                 )
-            counted = [*waiting.values(), *(judgement for judgement in judgements if judgement.accepted)]
+            counted: list[Deal | Judgement] = [judgement for judgement in judgements if judgement.accepted]
+            counted += waiting.values()
             deal, thumbnails = self._deal(bench, participant, counted)
             self._write(saving(deal), *(deleting(old) for old in deals if old.id not in waiting))
             return _blind(deal, thumbnails, judged)
