@@ -73,6 +73,10 @@ class Assessment(Struct, frozen=True, kw_only=True):
 Kind = TypeVar("Kind", bound=Assessment)
 
 
+class AbandonedError(Exception):
+    """A `progress` function raises it to stop the work, also where a server does it."""
+
+
 def check_number(name: str, number: int | None, least: int = 0, most: int = _LARGEST_NUMBER) -> None:
     """For the options of an assessment."""
     if number is not None and whole_number(name, number, least) > most:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice, AdviceOptions
 from vizir.evaluation.analysis.records import Analysis, AnalysisOptions
-from vizir.evaluation.assessment import Kind
+from vizir.evaluation.assessment import AbandonedError, Kind
 from vizir.evaluation.quality.method_text import Methods, method_of, methods_from
 from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
 from vizir.evaluation.saving import check_name, save_recommended
@@ -211,9 +211,16 @@ class Assessing(ABC):
 
     def _assessed(self, kind: type[Kind], options: Struct, progress: Callable[[Kind], None] | None) -> Kind:
         for assessment in self._assessing(kind, options):
-            if progress:
-                progress(assessment)
+            try:
+                if progress:
+                    progress(assessment)
+            except AbandonedError:
+                self._abandon(assessment.id)
+                raise
         return assessment
+
+    def _abandon(self, id: str) -> None:  # noqa: B027
+        """Work in this process stops by itself when nobody asks for its next step."""
 
     @abstractmethod
     def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:

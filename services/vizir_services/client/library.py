@@ -150,6 +150,11 @@ class RemoteLibrary(Library):
 
         return assessing_remotely(self._peers.live().channel, kind, options)
 
+    def _abandon(self, id: str) -> None:
+        from vizir_services.evaluation.client import cancel_remotely
+
+        cancel_remotely(self._peers.live().channel, id)
+
     def _study_desk(self) -> StudyDesk:
         from vizir_services.study.client import RemoteStudy
 

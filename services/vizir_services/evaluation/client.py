@@ -26,6 +26,10 @@ def assessing_remotely(channel: grpc.Channel, kind: type[Kind], options: Struct)
         yield assessment
 
 
+def cancel_remotely(channel: grpc.Channel, id: str) -> None:
+    EvaluationServiceStub(channel).CancelAssessment(EvaluationId(id=id))
+
+
 def remote_assessments(channel: grpc.Channel, kind: type[Kind]) -> list[Kind]:
     messages = getattr(EvaluationServiceStub(channel), KINDS[kind].listing)(Empty())
     return [from_message(message, kind) for message in messages]

@@ -59,7 +59,7 @@ class Runner:
         for assessment in queued.run(self._library.workbench()):
             if assessment.has_ended or time.monotonic() - saved > _SAVED_EVERY:
                 if stored_assessment(self._store, type(queued), queued.id).has_ended:
-                    return  # It was delivered twice, and the other worker came first.
+                    return  # It was cancelled, or delivered twice and the other worker came first.
                 save_assessment(self._store, assessment)
                 saved = time.monotonic()
             if self._stopping.is_set():

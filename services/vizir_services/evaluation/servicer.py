@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
 
 import grpc
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from vizir.errors import UnavailableError
 from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessment, stored_assessments
@@ -30,7 +32,7 @@ _PATIENCE = 30
 
 
 def add_evaluation(server: Server, store: Store, enqueue: Enqueue) -> None:
-    calls: dict[str, Any] = {}
+    calls: dict[str, Any] = {"CancelAssessment": partial(_cancel, store)}
     for kind, wire in KINDS.items():
         own, name = _Calls(kind, store, enqueue), kind.__name__
         calls |= {f"Start{name}": own.start, f"Watch{name}": own.watch, f"Get{name}": own.get}
@@ -45,6 +47,13 @@ def local_evaluation(server: Server, store: Store, library: StoredLibrary) -> It
     with working_locally(Runner(store, library)) as enqueue:
         add_evaluation(server, store, enqueue)
         yield
+
+
+def _cancel(store: Store, request: pb.EvaluationId, context: grpc.ServicerContext) -> Empty:
+    for found in every_assessment(store):
+        if found.id == request.id and not found.has_ended:
+            save_assessment(store, replace(found, state="failed", error=f"The {found.kind} was cancelled."))
+    return Empty()
 
 
 class _Calls:

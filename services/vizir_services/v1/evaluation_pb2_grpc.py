@@ -118,6 +118,11 @@ class EvaluationServiceStub:
                 request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
                 _registered_method=True)
+        self.CancelAssessment = channel.unary_unary(
+                '/vizir.v1.EvaluationService/CancelAssessment',
+                request_serializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
 
 
 class EvaluationServiceServicer:
@@ -224,6 +229,13 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CancelAssessment(self, request, context):
+        """Makes one of any kind fail, unless it has ended. Its worker stops within seconds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EvaluationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -306,6 +318,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.ListTunings,
                     request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
                     response_serializer=vizir_dot_v1_dot_tuning__pb2.Tuning.SerializeToString,
+            ),
+            'CancelAssessment': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelAssessment,
+                    request_deserializer=vizir_dot_v1_dot_evaluation__pb2.EvaluationId.FromString,
+                    response_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -740,6 +757,33 @@ class EvaluationService:
             '/vizir.v1.EvaluationService/ListTunings',
             vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             vizir_dot_v1_dot_tuning__pb2.Tuning.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelAssessment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.EvaluationService/CancelAssessment',
+            vizir_dot_v1_dot_evaluation__pb2.EvaluationId.SerializeToString,
+            vizir_dot_v1_dot_common__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

@@ -63,6 +63,8 @@ class EvaluationServiceStub:
     WatchTuning: _grpc.UnaryStreamMultiCallable[_evaluation_pb2.EvaluationId, _tuning_pb2.Tuning]
     GetTuning: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.EvaluationId, _tuning_pb2.Tuning]
     ListTunings: _grpc.UnaryStreamMultiCallable[_common_pb2.Empty, _tuning_pb2.Tuning]
+    CancelAssessment: _grpc.UnaryUnaryMultiCallable[_evaluation_pb2.EvaluationId, _common_pb2.Empty]
+    """Makes one of any kind fail, unless it has ended. Its worker stops within seconds."""
 
 @_typing.type_check_only
 class EvaluationServiceAsyncStub(EvaluationServiceStub):
@@ -88,6 +90,8 @@ class EvaluationServiceAsyncStub(EvaluationServiceStub):
     WatchTuning: _aio.UnaryStreamMultiCallable[_evaluation_pb2.EvaluationId, _tuning_pb2.Tuning]  # type: ignore[assignment]
     GetTuning: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.EvaluationId, _tuning_pb2.Tuning]  # type: ignore[assignment]
     ListTunings: _aio.UnaryStreamMultiCallable[_common_pb2.Empty, _tuning_pb2.Tuning]  # type: ignore[assignment]
+    CancelAssessment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.EvaluationId, _common_pb2.Empty]  # type: ignore[assignment]
+    """Makes one of any kind fail, unless it has ended. Its worker stops within seconds."""
 
 class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -206,5 +210,13 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _common_pb2.Empty,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tuning_pb2.Tuning], _abc.AsyncIterator[_tuning_pb2.Tuning]]: ...
+
+    @_abc_1.abstractmethod
+    def CancelAssessment(
+        self,
+        request: _evaluation_pb2.EvaluationId,
+        context: _ServicerContext,
+    ) -> _typing.Union[_common_pb2.Empty, _abc.Awaitable[_common_pb2.Empty]]:
+        """Makes one of any kind fail, unless it has ended. Its worker stops within seconds."""
 
 def add_EvaluationServiceServicer_to_server(servicer: EvaluationServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
