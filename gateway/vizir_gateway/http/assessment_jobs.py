@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vizir.errors import NotFoundError, UnavailableError, VizirError
-from vizir.evaluation.assessment import Assessment
+from vizir.evaluation.assessment import AbandonedError, Assessment
 from vizir_gateway.http import limits
 
 Work = Callable[..., Assessment]  # It takes `progress`, as `Library.evaluate` does.
@@ -32,10 +32,6 @@ class AssessmentJob(Struct, frozen=True):
     error: str = ""
 
 
-class _CancelledError(Exception):
-    pass
-
-
 class _Run(threading.Thread):
     """Work can be stopped only between its steps, so the job may end before its thread does."""
 
@@ -44,6 +40,7 @@ class _Run(threading.Thread):
         self.job = AssessmentJob(secrets.token_hex(8), kind)
         self.ended = threading.Event()
         self.failure: VizirError | None = None
+        self._stop: type[Exception] = AbandonedError
         self._work = work
         self._turn = turn
         self._lock = threading.Lock()
@@ -69,9 +66,15 @@ class _Run(threading.Thread):
     def cancel(self) -> None:
         self._change("cancelled")
 
+    def leave(self) -> None:
+        """A remote library goes on with the work."""
+        if not self.ended.is_set():
+            self._stop = UnavailableError
+        self.cancel()
+
     def _note(self, assessment: Assessment) -> None:
         if self.ended.is_set():
-            raise _CancelledError
+            raise self._stop()
         self._change("queued" if assessment.state == "queued" else "running", done=assessment.done)
 
     def _fail(self, error: VizirError) -> None:
@@ -132,7 +135,7 @@ class AssessmentJobs:
         """It does not wait out a long step: nothing is stored before the end."""
         runs, deadline = list(self._runs.values()), time.monotonic() + limits.GRACE
         for run in runs:
-            run.cancel()
+            run.leave()
         for run in runs:
             run.join(max(0, deadline - time.monotonic()))
 

@@ -164,7 +164,7 @@ def assessment_job(gateway: Gateway, id: str) -> AssessmentJob:
 
 @api("POST", "/assessment-jobs/{id}/cancel")
 def cancel_assessment(gateway: Gateway, id: str) -> AssessmentJob:
-    """Stop a job after its present step. A remote library finishes what it has taken on."""
+    """Stop a job after its present step."""
     return gateway.assessment_jobs.cancel(id)
 
 

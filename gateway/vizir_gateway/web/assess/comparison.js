@@ -5,6 +5,7 @@ import { spoken } from "../js/text.js";
 import { flattened } from "../js/weights.js";
 
 const ROUNDS = ["None", "1 round", "2 rounds", "3 rounds"];
+const SAMPLES = [["Up to 200 pictures", 200], ["Up to 1,000 pictures", 1000], ["All pictures", ""]];
 
 const check = (text, attributes = {}) =>
   element("label", { class: "check" }, element("input", { type: "checkbox", ...attributes }), text);
@@ -15,12 +16,13 @@ export function comparison() {
   const schemes = element("div", { class: "checks" });
   const [eachDescriptor, eachMeasure] = [check("Each descriptor alone"), check("Every distance measure (slow)")];
   const rounds = element("select", {}, ROUNDS.map((text, count) => new Option(text, count)));
+  const sample = element("select", {}, SAMPLES.map(([text, count]) => new Option(text, count)));
   const boxes = (state) => [...schemes.querySelectorAll(`input${state}`)].map((box) => box.value);
 
   return {
     fields: [
       element("fieldset", {}, element("legend", {}, "Beside the default scheme"), schemes, element("div", { class: "checks" }, eachDescriptor, eachMeasure)),
-      element("label", {}, "Simulated feedback", rounds),
+      element("div", { class: "pairs" }, element("label", {}, "Search with", sample), element("label", {}, "Simulated feedback", rounds)),
     ],
     /** Offers the schemes whose descriptors the library holds. */
     offer(all) {
@@ -33,6 +35,7 @@ export function comparison() {
       compare: boxes(":checked"),
       each_descriptor: isChecked(eachDescriptor),
       each_measure: isChecked(eachMeasure),
+      sample: Number(sample.value) || null,
       rounds: Number(rounds.value),
     }),
   };
