@@ -1,10 +1,12 @@
 """`vizir evaluate`."""
 
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import vizir
+from vizir.paths import shown
 from vizir_gateway.cli.options import (
     DescriptorsOption,
     JsonOption,
@@ -40,6 +42,12 @@ CompareOption = Annotated[
 EachDescriptorOption = Annotated[
     bool, typer.Option("--each-descriptor", help="Also each descriptor alone: those of -d, or all indexed.")
 ]
+RunOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="Write the first method's rankings as a TREC run, and the truth as FILE.qrels."
+    ),
+]
 EachMeasureOption = Annotated[bool, typer.Option("--each-measure", help="Also every distance measure.")]
 
 
@@ -61,6 +69,7 @@ def evaluate(
     sample: Annotated[int | None, typer.Option(help="Query with only so many items.")] = None,
     seed: SeedOption = 0,
     reports: ReportsOption = None,
+    run: RunOption = None,
     stored: Annotated[bool, typer.Option("--list", help="List the stored results instead.")] = False,
     library: LibraryOption = None,
     as_json: JsonOption = False,
@@ -69,9 +78,11 @@ def evaluate(
     measure, by_descriptor = measures_from(measures)
     if measure and by_descriptor:
         raise vizir.InvalidArgumentError("Give one measure for all descriptors, or one for each, not both.")
-    if stored and reports:
+    if stored and (reports or run):
         raise vizir.InvalidArgumentError("--list writes no report.")
     check_reports(reports, labels)
+    if run:
+        _check_run(run, labels, *reports or ())
     with vizir.open(library) as opened:
         if stored:
             _print_stored(opened.evaluations(), as_json)
@@ -93,9 +104,20 @@ def evaluate(
             seed=seed,
             progress=show_progress,
         )
-    if as_json and result.unmatched_count:
-        warn(f"Names that match no item: {result.unmatched_count:,}. They are under `unmatched`.")
-    present(result, reports, as_json)
+        if as_json and result.unmatched_count:
+            warn(f"Names that match no item: {result.unmatched_count:,}. They are under `unmatched`.")
+        present(result, reports, as_json)
+        for file in opened.export_run(run, result, truth=labels) if run else ():
+            warn(f"Wrote {file}")
+
+
+def _check_run(run: str, *others: str | None) -> None:
+    from vizir.evaluation.trec import files_of_run
+
+    written = set(map(os.path.realpath, files_of_run(run)))
+    for other in others:
+        if other and os.path.realpath(other) in written:
+            raise vizir.InvalidArgumentError(f"The run would replace {shown(other)}. Choose another name.")
 
 
 def _print_stored(results: "list[Evaluation]", as_json: bool) -> None:

@@ -18,7 +18,7 @@ from vizir.search.query import Example, Query
 from vizir.search.scoring import Feature
 from vizir.search.where import Where
 
-LARGEST_TABLE = 200_000  # Items. Beyond it, the engine's columns are not worth copying.
+LARGEST_TABLE = 2**26  # Bytes. Beyond it, the engine's columns are not worth copying.
 NOTHING = -1
 
 
@@ -44,6 +44,8 @@ class Ranker:
             member for method in methods for member in bench.holdings.members(self.query(method, [0], []))
         ]
         self._descriptors = list(dict.fromkeys(member.descriptor for member in members))
+        row_bytes = sum(d.length * np.dtype(d.dtype).itemsize for d in self._descriptors)
+        self._has_table = not bench.holdings.has_video and len(ids) * row_bytes <= LARGEST_TABLE
 
     def query(self, method: Method, like: Sequence[int], unlike: Sequence[int] = ()) -> Query:
         """For every item. The model counts once there are marks."""
@@ -62,7 +64,7 @@ class Ranker:
 
     def plain_features(self, method: Method, queries: Array) -> list[Feature] | None:
         """What `by_table` needs, or None if only the engine can rank these queries."""
-        if method.rerank or self._bench.holdings.has_video or len(self.ids) > LARGEST_TABLE:
+        if method.rerank or not self._has_table:
             return None
         features = self._bench.features(method.descriptors, method.measure, method.measures)
         # The engine describes a query afresh that lacks a descriptor, or does without.

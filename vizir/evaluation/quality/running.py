@@ -35,7 +35,7 @@ def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
     """The evaluation after each batch of queries. The last one is done."""
     options = evaluation.options
     relevance = relevance_of(bench.library, options.truth, options.where)
-    methods, queries = methods_of(bench, options), drawn_queries(relevance, options)
+    methods, queries = methods_of(bench, options), relevance.sample(options.sample, options.seed)
     evaluation = replace(
         evaluation,
         state="running",
@@ -70,12 +70,6 @@ def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
         methods=scored,
         notes=(*relevance.notes, *summary.notes()),
     )
-
-
-def drawn_queries(relevance: Relevance, options: EvaluationOptions) -> Array:
-    if options.sample is None:
-        return relevance.queries
-    return np.random.default_rng(options.seed).permutation(relevance.queries)[: options.sample]
 
 
 def _with_means(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import vizir
+from tests.support.clips import write_cuts
 from tests.support.command import vizir as command
 from tests.support.command import vizir_json
 from tests.support.rows import random_columns
@@ -148,6 +149,16 @@ def test_a_query_without_descriptors_fails_only_the_first_method(telling):
     with pytest.raises(vizir.InvalidArgumentError, match="No descriptor of this search applies"):
         telling.evaluate("color-layout")
     assert "finding nothing: color-layout (1)" in " ".join(telling.evaluate(each_descriptor=True).notes)
+
+
+def test_a_video_counts_as_one_item(library, tmp_path):
+    for name, seed in ("one", 1), ("two", 5):
+        (folder := tmp_path / "films" / name).mkdir(parents=True)
+        write_cuts(folder / "short.mp4", (seed,))
+        write_cuts(folder / "long.mp4", (seed,), frames=30)
+    library.index(tmp_path / "films", "color-layout")
+    result = library.evaluate(k=1, rounds=1, marks=1)
+    assert (result.items, result.precision, result.methods[0].rounds[0].full.mean) == (4, 1, 1)
 
 
 def test_unmatched_labels_are_in_every_output_and_the_others_are_not_kept(telling, tmp_path):
