@@ -35,13 +35,15 @@ def measure(_: Options) -> Iterator[Row]:
         with vizir.open(location) as library:
             library.index(folder(), _HELD)
             library.remove_missing()
-        with tempfile.TemporaryDirectory() as scratch:
-            with vizir.open(shutil.copytree(location, Path(scratch, name))) as library:
-                yield from _held_out(name, library)
-                if name == "corel1k":
-                    start = time.process_time()
-                    library.tune()
-                    yield Row("tune on all of corel1k", time.process_time() - start, "s of CPU", ("<", 60))
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            vizir.open(shutil.copytree(location, Path(scratch, name))) as library,
+        ):
+            yield from _held_out(name, library)
+            if name == "corel1k":
+                start = time.process_time()
+                library.tune()
+                yield Row("tune on all of corel1k", time.process_time() - start, "s of CPU", ("<", 60))
 
 
 def _held_out(name: str, library: vizir.Library) -> Iterator[Row]:

@@ -65,7 +65,7 @@ def _scores(tuning: Tuning) -> Section:
             c.over_default.mean,
             c.over_default.low,
             c.over_default.high,
-            f"{c.effort:.1f}",
+            c.effort,
         )
         for c in tuning.contenders
     ]
@@ -76,7 +76,7 @@ def _scores(tuning: Tuning) -> Section:
         [
             plot,
             Grid(("scheme", "mAP", "gain", "at least", "at most", "effort"), rows),
-            "Each learnt row goes on from the one above. Gains are over the default, with their 95% interval. "
+            "Each learnt row goes on from the one above. Gains are over the default, with 95% intervals. "
             "Effort estimates the work of a search, as a multiple of the default's.",
         ],
     )
@@ -104,11 +104,12 @@ def _method(tuning: Tuning) -> list[str]:
         else "Folds split the items of each class, so the figures hold for new items of these classes, and "
         "say nothing about other classes. The intervals take the queries as independent, which is optimistic."
     )
+    is_drawn = tuning.items < tuning.available
     sampled = " A sample is easier to search than the whole library, so mAP there will be lower."
     return [
         split,
         "Each fold's queries searched all items, with a scheme that was learnt without that fold's items. "
-        f"The scheme above was then learnt from all folds.{sampled if tuning.items < tuning.available else ''}",
+        f"The scheme above was then learnt from all folds.{sampled if is_drawn else ''}",
     ]
 
 
