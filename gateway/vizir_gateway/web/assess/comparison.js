@@ -5,7 +5,7 @@ import { spoken } from "../js/text.js";
 import { flattened } from "../js/weights.js";
 
 const ROUNDS = ["None", "1 round", "2 rounds", "3 rounds"];
-const SAMPLES = [["Up to 200 pictures", 200], ["Up to 1,000 pictures", 1000], ["All pictures", ""]];
+const SAMPLES = [["Up to 200", 200], ["Up to 1,000", 1000], ["All", ""]];
 
 const check = (text, attributes = {}) =>
   element("label", { class: "check" }, element("input", { type: "checkbox", ...attributes }), text);
@@ -22,7 +22,7 @@ export function comparison() {
   return {
     fields: [
       element("fieldset", {}, element("legend", {}, "Beside the default scheme"), schemes, element("div", { class: "checks" }, eachDescriptor, eachMeasure)),
-      element("div", { class: "pairs" }, element("label", {}, "Search with", sample), element("label", {}, "Simulated feedback", rounds)),
+      element("div", { class: "pairs" }, element("label", {}, "Trial searches", sample), element("label", {}, "Simulated feedback", rounds)),
     ],
     /** Offers the schemes whose descriptors the library holds. */
     offer(all) {

@@ -10,7 +10,7 @@ export const KINDS = {
     answer: "Shows which of them repeat each other, which hardly react to your pictures, and what each one adds.",
   },
   evaluation: {
-    name: "Comparison", verb: "Compare", question: "How good are the results?",
+    name: "Evaluation", verb: "Compare", question: "How good are the results?",
     answer: "Searches with the labelled pictures, and scores schemes and measures side by side.",
   },
   tuning: {
