@@ -27,7 +27,7 @@ class Shift(NamedTuple):
 
 
 # The first that counts is recommended. `python -m benchmarks advice` checks them on sets held out.
-SHIFTS = Shift(4.5, 1.2), Shift(1.5, 1.05)
+SHIFTS = Shift(4.5, 1.3), Shift(1.5, 1.05)
 
 
 def recommended(ratings: Sequence[Rating], prominence_of: Callable[[Array], float | None]) -> Array | None:
