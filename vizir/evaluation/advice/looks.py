@@ -39,7 +39,9 @@ def monochrome_share(pictures: Sequence[Array]) -> float:
     """Of the pictures, those that are grey, or in which each tone has the collection's tint, as in sepia."""
     import cv2
 
-    pixels = [cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)[::4, ::4].reshape(-1, 3) for rgb in pictures]
+    pixels: list[Array] = [
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)[::4, ::4].reshape(-1, 3) for rgb in pictures
+    ]
     pooled = np.concatenate(pixels)
     tones = pooled[:, 0] // (256 // _TONES)
     seen = np.unique(tones)
