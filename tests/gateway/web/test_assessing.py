@@ -69,6 +69,22 @@ def test_a_recommended_scheme_is_saved_and_searched_with(overview, site, verb, k
     assert site.library.schemes()[name] == site.library.assessments(kind)[-1].scheme
 
 
+def test_small_weights_spread_over_the_sliders(overview, site):
+    site.library.save_scheme("fine", {"edge-histogram": 0.5, "color-layout": 0.02})
+    button(overview, "Options").click()
+
+    overview.locator("select[name=scheme]").select_option("fine")
+
+    expect(overview.get_by_label("Weight of Color layout")).to_have_value("0.2")
+
+
+def test_it_leads_to_the_user_study(overview):
+    with overview.expect_response("**/study") as response:
+        overview.get_by_role("link", name="user study").click()
+
+    assert response.value.ok
+
+
 def test_a_scheme_is_replaced_only_when_asked_twice(overview, site):
     site.library.save_scheme("mine", "edge-histogram")
     report_after(overview, "Advise")

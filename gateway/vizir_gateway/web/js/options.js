@@ -23,7 +23,10 @@ function offer(select, none, names, chosen, label = shown) {
 function showWeights(descriptors, measures) {
   const { schemes, plugins } = offered;
   const name = descriptors || "default";
-  const weights = flattened(typeof name === "string" ? (schemes[name]?.weights ?? { [name]: 1 }) : name, schemes);
+  const given = typeof name === "string" ? (schemes[name]?.weights ?? { [name]: 1 }) : name;
+  // The weights of a learnt scheme add up to 1, which is too fine for the sliders.
+  const largest = Math.max(...Object.values(given));
+  const weights = flattened(given, schemes, {}, typeof name === "string" && largest < 1 ? 5 / largest : 1);
   drawWeights(usableDescriptors(), weights, measures, plugins, () => (fields.scheme.value = CUSTOM));
 }
 
