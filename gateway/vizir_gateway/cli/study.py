@@ -38,6 +38,9 @@ def study(
         str | None, typer.Option(metavar="NAME", help="Delete this participant's judgements.")
     ] = None,
     forget_all: Annotated[bool, typer.Option("--forget-all", help="Delete everyone's judgements.")] = False,
+    invitation: Annotated[
+        bool, typer.Option("--invitation", help="Print the address for participants, from VIZIR_TOKEN.")
+    ] = False,
     reports: ReportsOption = None,
     library: LibraryOption = None,
     as_json: JsonOption = False,
@@ -46,6 +49,8 @@ def study(
 
     They take part at /study, under vizir serve. RQ and RR are better when small, and SQ when large.
     """
+    if invitation:
+        return _print_invitation()
     if not plan and (descriptors or folders or collections):
         raise vizir.InvalidArgumentError("-d, --folder and --collection change the study, so add --plan.")
     if forget is not None and forget_all:
@@ -63,3 +68,13 @@ def study(
             opened.plan_study(separated(descriptors) or None, where=where)
         result = opened.study()
     present(result, reports, as_json)
+
+
+def _print_invitation() -> None:
+    from vizir_gateway.http.invitation import invitation_of
+    from vizir_services.settings import Settings
+
+    token = Settings.from_environment().token
+    if token is None:
+        raise vizir.InvalidArgumentError("Set VIZIR_TOKEN as for vizir serve. Without one, /study is open.")
+    print(f"/study?token={invitation_of(token)}")

@@ -10,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vizir.errors import PermissionDeniedError
+from vizir_gateway.http.invitation import invitation_of, is_open_to_participants
 from vizir_gateway.http.pages import PAGES
 from vizir_gateway.http.replies import error_reply
 from vizir_services.settings import is_loopback
@@ -36,6 +37,7 @@ class Guard:
         self._token = token
         # Browsers send a host's cookies to all its ports, so the cookie is not the token, which gRPC takes.
         self._cookie = hmac.new((token or "").encode(), b"vizir cookie", hashlib.sha256).hexdigest()
+        self._invitation = invitation_of(token or "")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -65,23 +67,32 @@ class Guard:
         if self._token is None:
             return None
         name = f"vizir-{request.scope['server'][1]}"
-        if _is_page(request) and _same(request.query_params.get("token", ""), self._token):
-            rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-            page = request.scope["path"]
-            reply = RedirectResponse(f"{page}?{rest}" if rest else page, 303, {"cache-control": "no-store"})
-            is_secure = request.scope["scheme"] == "https"
-            reply.set_cookie(name, self._cookie, httponly=True, samesite="strict", secure=is_secure)
-            return reply
+        keys = [(self._token, name, self._cookie)]
+        if is_open_to_participants(request.method, request.scope["path"]):
+            keys.append((self._invitation, f"{name}-study", self._invitation))
+        for key, cookie_name, cookie in keys:
+            if _is_page(request) and _same(request.query_params.get("token", ""), key):
+                return _admitting(request, cookie_name, cookie)
+        if any(_same(request.cookies.get(cookie_name, ""), cookie) for _, cookie_name, cookie in keys):
+            return None
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and _same(token, self._token):
-            return None
-        if _same(request.cookies.get(name, ""), self._cookie):
             return None
         # A strict cookie does not come with a link from elsewhere. The page itself tells nothing.
         if _is_page(request) and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             return None
         error = PermissionDeniedError("A token is needed. Open /?token=TOKEN, or send it as a Bearer token.")
         return error_reply(error, 401, {"www-authenticate": "Bearer"})
+
+
+def _admitting(request: Request, cookie_name: str, cookie: str) -> Response:
+    """The same page, with a cookie in place of the token in its address."""
+    rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+    page = request.scope["path"]
+    reply = RedirectResponse(f"{page}?{rest}" if rest else page, 303, {"cache-control": "no-store"})
+    is_secure = request.scope["scheme"] == "https"
+    reply.set_cookie(cookie_name, cookie, httponly=True, samesite="strict", secure=is_secure)
+    return reply
 
 
 def _is_page(request: Request) -> bool:

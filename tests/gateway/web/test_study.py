@@ -11,6 +11,7 @@ import vizir
 from tests.support.browser import watched_page
 from tests.support.gateway import serving
 from tests.support.study import drawn_folder, positions
+from vizir_gateway.http.invitation import invitation_of
 
 pytestmark = pytest.mark.xdist_group("study")
 expect.set_options(timeout=60_000)
@@ -159,6 +160,18 @@ def test_the_page_is_under_the_guards(site):
         assert {locked.http.get(path).status_code for path in ("/study", "/api/study")} == {401}
         assert locked.http.get(f"/study?token={token}").headers["location"] == "/study"
         assert locked.http.get("/api/study").status_code == 200
+
+
+def test_an_invitation_opens_the_trials_and_nothing_else(site):
+    token = "t" * 32
+    with serving(site.library.location, env={"VIZIR_TOKEN": token}) as locked:
+        assert locked.http.get(f"/?token={invitation_of(token)}").status_code == 401
+        assert locked.http.get(f"/study?token={invitation_of(token)}").headers["location"] == "/study"
+        assert {locked.http.get(path).status_code for path in ("/study", "/static/study/main.js")} == {200}
+        assert locked.http.post("/api/study/trials", json={"participant": "guest"}).status_code == 200
+        closed = "/", "/api/study", "/api/study/judgements", "/api/status", "/api/export"
+        assert {locked.http.get(path).status_code for path in closed} == {401}
+        assert locked.http.post("/api/search", json={}).status_code == 401
 
 
 def test_a_library_that_is_too_small_says_so(page, tmp_path):
