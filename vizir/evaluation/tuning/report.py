@@ -30,6 +30,8 @@ def _conclusions(tuning: Tuning) -> list[str]:
     if not tuning.is_new:
         advice = "Keep the default scheme" if best is default else f"Use the built-in scheme {best.name}"
         against = "" if best is default else f", against {default.mean_average_precision:.3f} for the default"
+        if best is not default and best.over_default.low <= 0:
+            against += ", a lead that may be chance"
         return [
             f"{advice}: its mAP is {best.mean_average_precision:.3f}{against}.",
             f"Learning did not clearly beat it on held-out queries: the difference is {lead}.",
