@@ -16,6 +16,7 @@ SUBJECTS = (
     "measures",
     "startup",
     "quality",
+    "claims",
     "shapes",
     "advice",
     "tuning",

@@ -84,7 +84,7 @@ def nmrr(ranks: Ranks, most_relevant: int | None = None) -> Array:
 
 
 def bulls_eye(ranks: Ranks) -> Array:
-    """The share of a class among twice as many hits. As in MPEG-7's shape test, the query is the first hit."""
+    """The share of a class among twice as many hits. As in MPEG-7's test, the query is the first hit."""
     size = ranks.relevant + 1
     share: Array = (1 + _found(ranks, 2 * size - 1)) / size
     return share
@@ -154,7 +154,7 @@ def _precisions(ranks: Ranks) -> Array:
 
 
 def _sorted_keys(distances: Array, relevant: Array, queries: Array | None) -> Array:
-    """Distance, column and relevance in one integer, as sorting those is several times quicker than argsort."""
+    """Distance, column and relevance in one integer, since sorting those is far quicker than argsort."""
     values = np.fmin(distances, np.float32(np.inf), dtype=np.float32)  # NaN comes last.
     values += 0  # Minus zero ties with zero.
     keys = _ordered(values.view(np.int32)).astype(np.int64)
@@ -171,17 +171,3 @@ def _ordered(bits: Array) -> Array:
     if bits.min(initial=0) < 0:
         bits ^= (bits >> 31) & 0x7FFFFFFF
     return bits
-
-
-class Scores(NamedTuple):
-    precision: float
-    recall: float
-    average_precision: float
-
-
-def scores_of(is_relevant: Array, relevant: int, k: int) -> Scores:
-    """`is_relevant` goes by rank. Of the `relevant` items, those that were not ranked count as missed."""
-    ranks = np.flatnonzero(is_relevant) + 1
-    found = int(np.count_nonzero(ranks <= k))
-    precisions = np.arange(1, len(ranks) + 1) / ranks
-    return Scores(found / k, found / relevant, float(precisions.sum()) / relevant)

@@ -1,20 +1,20 @@
 """Matches the names in ground truth to items, which pass by once."""
 
-import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from vizir.items import Item
 
 
 class Matcher:
-    """The closest way of writing wins: an id, a whole path, the end of one, then without extension or case."""
+    """The closest fit wins: an id, a whole path, the end of one, then one without extension or case."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._forms = {name: _forms(name) for name in names}
+    def __init__(self, names: Iterable[str], *, quoted: bool = False) -> None:
+        """`quoted` names are first read as having %20 for a space."""
+        self._forms = {name: _forms(name)[:: -1 if quoted else 1] for name in dict.fromkeys(names)}
         self._wanted = {form.casefold() for forms in self._forms.values() for form in forms}
         self._last_parts = {form.rpartition("/")[2] for form in self._wanted}
         self._found: dict[str, list[tuple[str, str]]] = {}  # By folded name: ids and paths.
@@ -30,7 +30,7 @@ class Matcher:
 
     def matches(self) -> dict[str, set[str]]:
         """The ids that each name may mean."""
-        root = os.path.commonprefix(self._outermost).rpartition("/")[0]
+        root = common_folder(self._outermost)
         return {name: self._closest(forms, root) for name, forms in self._forms.items()}
 
     def _ends(self, path: str) -> Iterator[str]:
@@ -48,9 +48,17 @@ class Matcher:
         return set()
 
 
+def common_folder(paths: Collection[str]) -> str:
+    """With its closing slash, or empty."""
+    first, last = min(paths, default=""), max(paths, default="")
+    while not last.startswith(folder := first[: first.rfind("/") + 1]):
+        first = folder[:-1]
+    return folder
+
+
 def _fit(name: str, id: str, path: str, root: str) -> tuple[bool, ...]:
     # "1.jpg" beside "old/1.jpg" is the one at the top.
-    exact, stem = (name, f"{root}/{name}"), posixpath.splitext(path)[0]
+    exact, stem = (name, root + name), posixpath.splitext(path)[0]
     return name == id, path in exact, path.endswith(f"/{name}"), stem in exact, stem.endswith(f"/{name}")
 
 

@@ -46,11 +46,15 @@ def truth_in(content: bytes, name: str) -> Truth:
         text = "\0"
     if "\0" in text:
         raise InvalidArgumentError(f'{name} is not text in UTF-8 or UTF-16. Save it as "CSV UTF-8".')
+    if not text.strip():
+        raise InvalidArgumentError(f"{name} is empty.")
     lines = text.splitlines()
-    if sum(bool(line.strip(" \t,;")) for line in lines) > 2 * MOST_LINES:
+    if sum(bool(line.strip(" \t,;")) for line in lines) > 2 * MOST_LINES:  # Spares reading them all.
         raise InvalidArgumentError(f"{name} is too large. {TOO_LARGE}")
     if not name.lower().endswith(".csv") and ("qrel" in name.lower() or _is_mostly_qrels(lines)):
-        return Truth("judgements", name, judgements=tuple(_judgements(lines, name)))
+        if not (judgements := tuple(_judgements(lines, name))):
+            raise InvalidArgumentError(f"{name} has no judgements.")
+        return Truth("judgements", name, judgements=judgements)
     return _labelled(labels_in(text, name), name)
 
 

@@ -44,7 +44,5 @@ class Truth(Struct, frozen=True, omit_defaults=True):
         names += [line.query + line.item for line in self.judgements]
         if len(json.dumps("".join([self.name, *names]))) > MOST_TEXT:
             raise InvalidArgumentError(TOO_LARGE)
-        for source in ("labels", "judgements"):
-            if bool(getattr(self, source)) != (self.source == source):
-                problem = "no" if self.source == source else "no use for"
-                raise InvalidArgumentError(f"This ground truth from {self.source} has {problem} {source}.")
+        if (self.labels and self.source != "labels") or (self.judgements and self.source != "judgements"):
+            raise InvalidArgumentError(f"Ground truth from {self.source} holds lines of another kind.")

@@ -35,6 +35,12 @@ class Relevance:
     unmatched: list[str]  # Names that fit no item, or several.
     notes: list[str]
 
+    def sample(self, count: int | None, seed: int) -> Array:
+        """So many of the queries, or all."""
+        return (
+            self.queries if count is None else np.random.default_rng(seed).permutation(self.queries)[:count]
+        )
+
     def relevant(self, rows: Array) -> Array:
         """Booleans by query and row. No query is relevant to itself."""
         rows = np.asarray(rows, np.intp)

@@ -12,7 +12,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.errors import InvalidArgumentError
-from vizir.evaluation.truth.naming import Matcher
+from vizir.evaluation.truth.naming import Matcher, common_folder
 from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.truth.relevance import Lists, Relevance
 from vizir.items import Item
@@ -33,6 +33,10 @@ _NOTHING_TO_FIND = {
 
 def relevance_of(library: "Library", truth: Truth, where: Where | None = None) -> Relevance:
     """Every item that passes `where` takes part. Raises an error if no item has anything to find."""
+    if truth.source in ("labels", "judgements") and not (truth.labels or truth.judgements):
+        raise InvalidArgumentError(
+            f"The ground truth holds no {truth.source}. A result keeps only their name: give them again."
+        )
     found = _Findings(library, truth, where or Where())
     if truth.source == "judgements":
         relevance = _by_pairs(found, truth)
@@ -41,6 +45,13 @@ def relevance_of(library: "Library", truth: Truth, where: Where | None = None) -
     if not len(relevance.queries):
         raise InvalidArgumentError(" ".join([_NOTHING_TO_FIND[truth.source], *found.name_notes]))
     return relevance
+
+
+def pages_of(library: "Library", where: Where) -> Iterator[list[Item]]:
+    for offset in count(0, _ITEMS_A_PAGE):
+        if not (items := library.items(where, offset, _ITEMS_A_PAGE)):
+            break
+        yield items
 
 
 class _Findings:
@@ -53,16 +64,14 @@ class _Findings:
         self.name_notes: list[str] = []
 
     def pages(self) -> Iterator[list[Item]]:
-        for offset in count(0, _ITEMS_A_PAGE):
-            if not (items := self._library.items(self._where, offset, _ITEMS_A_PAGE)):
-                break
+        for items in pages_of(self._library, self._where):
             self._listed.append(id_array(item.id for item in items))
             yield items
         # Pages overlap if items arrive meanwhile.
         self.ids, self.rows_as_listed = np.unique(np.concatenate(self._listed), return_inverse=True)
 
     def rows_named(self, names: Iterable[str]) -> dict[str, int]:
-        matcher = Matcher(names)
+        matcher = Matcher(names, quoted=self._truth.source == "judgements")
         for items in self.pages():
             matcher.see(items)
         matches = matcher.matches()
@@ -104,11 +113,12 @@ def _by_pairs(found: _Findings, truth: Truth) -> Relevance:
 
 
 def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
-    rows, labels, names = _listed_labels(found, truth) if truth.labels else _own_labels(found, truth, where)
+    is_listed = truth.source == "labels"
+    rows, labels, names = _listed_labels(found, truth) if is_listed else _own_labels(found, truth, where)
     members, notes = Lists(labels, rows, len(names)), list(found.name_notes)
     noun = truth.source.removesuffix("s")
     kept = _distinct(members)
-    everywhere = kept & (members.sizes == len(np.unique(rows)))
+    everywhere = kept & (members.sizes == np.count_nonzero(np.bincount(rows)))
     if truth.source != "folders" and everywhere.any() and (members.sizes[kept & ~everywhere] > 1).any():
         kept &= ~everywhere
         shared = shown(names[int(everywhere.argmax())])
@@ -118,7 +128,7 @@ def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
     numbers[order] = range(len(order))
     rows, labels = rows[kept[labels]], numbers[labels[kept[labels]]]
     members, sought = Lists(labels, rows, len(order)), Lists(rows, labels, len(found.ids))
-    queries = np.unique(rows[members.sizes[labels] > 1])
+    queries = np.flatnonzero(np.bincount(rows[members.sizes[labels] > 1]))
     classes = np.full(len(found.ids), -1, np.int32)
     classes[rows] = labels
     several, unlabelled = np.count_nonzero(sought.sizes > 1), np.count_nonzero(sought.sizes == 0)
@@ -184,7 +194,7 @@ def _distinct(members: Lists) -> Array:
 
 
 def _without_common_folder(folders: list[str]) -> list[str]:
-    start = os.path.commonprefix(folders).rfind(os.sep) + 1
+    start = len(common_folder(folders))
     return [folder[start:] or "." for folder in folders]
 
 

@@ -10,10 +10,11 @@ from vizir.errors import InvalidArgumentError
 Row = list[str]
 
 # Where several columns have such a heading, the earliest word wins.
-_ITEM_WORDS = (
-    ["path", "filepath", "imagepath", "filename", "file", "imagename", "image", "picture", "photo", "video", "item", "name", "imageid", "id"]
+_ITEM_HEADINGS = (
+    *("path", "filepath", "imagepath", "filename", "file", "imagename", "image", "picture", "photo"),
+    *("video", "item", "name", "imageid", "id"),
 )
-_LABEL_WORDS = ["label", "labels", "classname", "class", "category", "tag", "tags", "group", "classid"]
+_LABEL_HEADINGS = ("label", "labels", "classname", "class", "category", "tag", "tags", "group", "classid")
 _FILE_NAME = re.compile(r".+\.[a-z][a-z0-9]{1,3}|.+\.3gp|[0-9a-f]{32}", re.IGNORECASE)
 _ROWS_OF_TITLE = 20
 
@@ -32,6 +33,8 @@ def labels_in(text: str, name: str) -> list[tuple[str, str]]:
                 "Put a name with a separator in quotes, and give each label of an item a row of its own."
             )
         cells = row + [""] * (max(item, label) + 1 - len(row))
+        if "\n" in cells[item] + cells[label]:
+            raise InvalidArgumentError(f"A quotation mark before line {line} of {name} is not closed.")
         if cells[label] and not cells[item]:
             raise InvalidArgumentError(f"Line {line} of {name} has a label but no item.")
         if cells[item] and not (start and row == rows[start - 1]):  # Joined files repeat their headings.
@@ -61,8 +64,8 @@ def _by_heading(rows: list[Row]) -> tuple[int, int, int] | None:
     """The first row of data, and the columns of items and labels."""
     for number, row in enumerate(rows[:_ROWS_OF_TITLE]):
         headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in row]
-        items = [headings.index(word) for word in _ITEM_WORDS if word in headings]
-        labels = [headings.index(word) for word in _LABEL_WORDS if word in headings]
+        items = [headings.index(word) for word in _ITEM_HEADINGS if word in headings]
+        labels = [headings.index(word) for word in _LABEL_HEADINGS if word in headings]
         if items and labels:
             return number + 1, items[0], labels[0]
         if any(map(_FILE_NAME.fullmatch, row)) and _filled(row) > 1:

@@ -1,0 +1,105 @@
+"""Writes an evaluation's rankings as a TREC run, and its ground truth as the matching qrels."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import numpy as np
+from msgspec.structs import replace
+
+from vizir.arrays import Array
+from vizir.errors import InvalidArgumentError, StoreError
+from vizir.evaluation.quality.records import Evaluation, Method
+from vizir.evaluation.truth.naming import common_folder
+from vizir.evaluation.truth.records import Truth
+from vizir.evaluation.truth.resolving import pages_of, relevance_of
+from vizir.files import replacing
+from vizir.paths import AnyPath, resolved, shown
+from vizir.search.query import Example, Query
+from vizir.search.where import Where
+
+if TYPE_CHECKING:
+    from vizir.library.interface import Library
+
+MOST_LINES = 50_000_000
+_RANKS_A_BATCH = 2**18
+_QUERIES_A_BATCH = 128
+
+
+def files_of_run(file: AnyPath) -> tuple[Path, Path]:
+    """The run and its qrels. Call it before long work, so that a slip costs nothing."""
+    run = Path(resolved(file))
+    if run.is_dir() or not run.parent.is_dir():
+        reason = "it is a folder" if run.is_dir() else "there is no such folder"
+        raise InvalidArgumentError(f"Cannot write {shown(file)}: {reason}.")
+    return run, run.with_name(f"{run.name}.qrels")
+
+
+def write_run(
+    library: "Library", evaluation: Evaluation, truth: Truth, method: Method, file: AnyPath, depth: int | None
+) -> tuple[Path, Path]:
+    files, options = files_of_run(file), evaluation.options
+    relevance = relevance_of(library, truth, options.where)
+    queries = relevance.sample(options.sample, options.seed)
+    if (len(relevance.ids), len(queries)) != (evaluation.items, evaluation.queries):
+        raise InvalidArgumentError(
+            "The items or their labels have changed since this evaluation. Evaluate again."
+        )
+    length = min(depth or len(relevance.ids), len(relevance.ids) - 1)
+    if (lines := len(queries) * length + int(relevance.counts(queries).sum())) > MOST_LINES:
+        raise InvalidArgumentError(
+            f"The run and its qrels would have {lines:,} lines, and the limit is {MOST_LINES:,}. "
+            "Evaluate a smaller sample of queries."
+        )
+    names = _names(library, relevance.ids, options.where)
+    # TREC tools sort by score and break ties by name. Scores that count down keep the order as it is.
+    tag = quote(str(method), safe=":,=()")
+    endings = [f" {rank + 1} {length - rank} {tag}\n" for rank in range(length)]
+    rankings = _rankings(library, relevance.ids, queries, method, options.where, length)
+    try:
+        with replacing(files[0]) as run, replacing(files[1]) as qrels:
+            for row, ranking in zip(queries.tolist(), rankings, strict=True):
+                own = relevance.ids[row]
+                hits = [names[id] for id in ranking if id != own and id in names]
+                query, rows = names[own], np.flatnonzero(relevance.relevant(np.array([row]))).tolist()
+                run.write(
+                    "".join(
+                        [f"{query} Q0 {hit}{end}" for hit, end in zip(hits, endings, strict=False)]
+                    ).encode()
+                )
+                qrels.write(
+                    "".join([f"{query} 0 {names[relevance.ids[other]]} 1\n" for other in rows]).encode()
+                )
+    except OSError as error:
+        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+    return files
+
+
+def _rankings(
+    library: "Library", ids: list[str], queries: Array, method: Method, where: Where, length: int
+) -> Iterator[list[str]]:
+    template = Query(
+        (Example(item=ids[0]),),
+        k=length + 1 if length + 1 < len(ids) else None,
+        descriptors=method.descriptors,
+        measure=method.measure,
+        measures=method.measures,
+        where=replace(where, level=where.level or ("video",)),  # As they were listed.
+        rerank=method.rerank,
+    )
+    size = min(max(_RANKS_A_BATCH // length, 1), _QUERIES_A_BATCH)
+    for first in range(0, len(queries), size):
+        rows = queries[first : first + size].tolist()
+        asked = [replace(template, examples=(Example(item=ids[row]),)) for row in rows]
+        yield from (ranking for ranking, _ in library.rank_batch(asked))
+
+
+def _names(library: "Library", ids: list[str], where: Where) -> dict[str, str]:
+    """By id: the path below the common folder, without white space. Shots share theirs, and keep the id."""
+    paths = {item.id: item.path for items in pages_of(library, where) for item in items}
+    start, uses = len(common_folder(paths.values())), Counter(paths.values())
+    short = {id: path[start:] for id, path in paths.items() if uses[path] == 1}
+    return {id: quote(os.fsencode(short.get(id) or id)) for id in ids}
