@@ -19,7 +19,8 @@ class Lists:
         self.starts = np.cumsum(self.sizes) - self.sizes
 
     def __getitem__(self, key: int) -> Array:
-        return self.values[self.starts[key] : self.starts[key] + self.sizes[key]]
+        values: Array = self.values[self.starts[key] : self.starts[key] + self.sizes[key]]
+        return values
 
 
 @dataclass(frozen=True, eq=False)
