@@ -50,7 +50,8 @@ def study(
     They take part at /study, under vizir serve. RQ and RR are better when small, and SQ when large.
     """
     if invitation:
-        return _print_invitation()
+        _print_invitation()
+        return
     if not plan and (descriptors or folders or collections):
         raise vizir.InvalidArgumentError("-d, --folder and --collection change the study, so add --plan.")
     if forget is not None and forget_all:
