@@ -101,7 +101,7 @@ class _Trial:
         items, rounds = len(self._relevance.ids), self._options.rounds
         if not rounds and (features := self._ranker.plain_features(method, self._queries)):
             blocks = _pieces(self._queries, _RANKS_A_BLOCK // items)
-            for start in range(0, len(blocks), wave := 4 * usable_cores()):
+            for start in range(0, len(blocks), wave := usable_cores()):
                 for scores in in_parallel(partial(self._plain, features), blocks[start : start + wave]):
                     yield scores, np.empty((len(scores.precision), 0, 3))
             return
