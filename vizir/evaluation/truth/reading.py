@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
+from msgspec.structs import replace
+
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.evaluation.truth.records import MOST_LINES, TOO_LARGE, Judged, Labelled, Truth
 from vizir.evaluation.truth.sheets import labels_in
@@ -25,14 +27,14 @@ def truth_from(given: TruthLike) -> Truth:
         return given or Truth()
     if isinstance(given, Mapping):
         pairs = [(_name_of(item), label) for item, labels in given.items() for label in _each(labels)]
-        return _labelled(pairs, "")
+        return _with_real_folders(_labelled(pairs, ""))
     if not isinstance(given, str | os.PathLike):
         raise InvalidArgumentError(
             f'Ground truth is "folders", "tags", a CSV or qrels file or a dictionary, not {given!r:.80}.'
         )
     if given in ("folders", "tags"):
         return Truth("tags" if given == "tags" else "folders")
-    return truth_in(_content(given), os.path.basename(given))
+    return _with_real_folders(truth_in(_content(given), os.path.basename(given)))
 
 
 def truth_in(content: bytes, name: str) -> Truth:
@@ -90,15 +92,19 @@ def _judgements(lines: list[str], name: str) -> Iterable[Judged]:
 def _labelled(pairs: list[tuple[str, str]], name: str) -> Truth:
     if not any(label for _, label in pairs):
         raise InvalidArgumentError(f"{name or 'The ground truth'} has no labels.")
+    return Truth("labels", name, tuple(Labelled(*pair) for pair in pairs))
+
+
+def _with_real_folders(truth: Truth) -> Truth:
+    """A library knows a file under its real folder. Never for uploads, which must not probe the server."""
     real: Callable[[str], str] = cache(resolved)
 
     def place(item: str) -> str:
-        """A library knows a file under its real folder."""
         folder, file = os.path.split(item)
         is_here = item.startswith(("/", "~/")) and os.path.isdir(os.path.expanduser(folder))
         return os.path.join(real(folder), file) if is_here else item
 
-    return Truth("labels", name, tuple(Labelled(place(item), label) for item, label in pairs))
+    return replace(truth, labels=tuple(Labelled(place(line.item), line.label) for line in truth.labels))
 
 
 def _name_of(item: object) -> str:

@@ -1,14 +1,13 @@
 """What works on a collection: evaluations, analyses, advice and tunings."""
 
 import datetime as dt
-import json
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 from starlette.responses import Response
 
 from vizir.errors import NotFoundError
@@ -18,8 +17,7 @@ from vizir.evaluation.assessment import Assessment, Kind
 from vizir.evaluation.quality.records import MOST_METHODS, Evaluation
 from vizir.evaluation.reports.writing import Format, report_text
 from vizir.evaluation.truth.reading import truth_in
-from vizir.evaluation.truth.records import Labelled, Truth
-from vizir.evaluation.truth.sheets import labels_in
+from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.tuning.records import FOLDS, SAMPLE, Tuning
 from vizir.search.where import Where
 from vizir.store.records import ItemId
@@ -211,17 +209,8 @@ def evaluations(gateway: Gateway) -> list[Evaluation]:
 def _work(gateway: Gateway, method: Callable[..., Assessment], body: _Request) -> Work:
     options = asdict(body) | {"where": filters(body.where)}
     if isinstance(labels := options.get("truth"), UploadedLabels):
-        options["truth"] = _as_written(gateway.uploads.get(labels.upload, "file"), labels.name)
+        options["truth"] = truth_in(gateway.uploads.get(labels.upload, "file"), labels.name)
     return partial(method, **options)
-
-
-def _as_written(content: bytes, name: str) -> Truth:
-    """The reader follows links in paths, and unmatched names would tell the caller where they lead."""
-    truth = truth_in(content, name)
-    if not truth.labels:
-        return truth
-    pairs = labels_in(content.decode(json.detect_encoding(content)), name)
-    return replace(truth, labels=tuple(Labelled(*pair) for pair in pairs))
 
 
 def _stored(gateway: Gateway, kind: type[Kind], id: str) -> Kind:
