@@ -25,3 +25,16 @@ def test_scales_are_kept(fresh_pair):
     with fresh_pair() as both:
         both.save_scheme("bent", [EDGES, GRADIENTS], scales={EDGES: 0.25})
         assert both.schemes()["bent"].scales == {EDGES: 0.25}
+
+
+def test_a_query_can_carry_scales(fresh_pair):
+    def distances(library, descriptors, **scales):
+        query = replace(library.query(library.items()[0].id, descriptors=descriptors), scales=scales)
+        return [hit.distance for hit in library.run_batch([query])[0]]
+
+    with fresh_pair() as both:
+        add_classes(both, {EDGES: 2, GRADIENTS: 0.3})
+        both.save_scheme("bent", [EDGES, GRADIENTS], scales={EDGES: 0.25})
+        bent = both.same(lambda library: distances(library, [EDGES, GRADIENTS], **{EDGES: 0.25}))
+        assert bent == both.same(lambda library: distances(library, "bent"))
+        assert bent != both.same(lambda library: distances(library, [EDGES, GRADIENTS]))

@@ -11,7 +11,16 @@ from vizir.descriptors.contract import Descriptor
 from vizir.descriptors.stored import check_layout, installed_form
 from vizir.errors import InvalidArgumentError
 from vizir.search.query import Query
-from vizir.search.schemes import BUILT_IN, Member, Scheme, flatten, normalised, weights_from, with_measures
+from vizir.search.schemes import (
+    BUILT_IN,
+    Member,
+    Scheme,
+    flatten,
+    normalised,
+    weights_from,
+    with_measures,
+    with_scales,
+)
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
 from vizir.store.records import Document
@@ -47,7 +56,8 @@ class Holdings:
 
     def members(self, query: Query) -> list[Member]:
         weights = None if query.descriptors is None else tuple(query.descriptors.items())
-        return self._members(weights, query.measure, tuple(query.measures.items()))
+        members = self._members(weights, query.measure, tuple(query.measures.items()))
+        return with_scales(members, query.scales) if query.scales else members
 
     def chosen(self, weights: dict[str, float] | None) -> list[Member]:
         """The members of a query that names only these weights."""

@@ -70,6 +70,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     shortcuts: bool = True
     partial: bool = False
     fold: Fold = "shot"
+    scales: dict[str, float] = {}  # By descriptor. These win over those of the schemes.
 
     def __post_init__(self) -> None:
         if not 0 < len(self.examples) <= MOST_EXAMPLES:

@@ -133,8 +133,8 @@ def normalised(members: Iterable[Member]) -> list[Member]:
     return [replace(member, weight=member.weight / total) for member in merged.values()]
 
 
-def _with_scales(members: list[Member], scales: Mapping[str, float]) -> list[Member]:
-    chosen = _by_descriptor(members, scales, "scale")
+def with_scales(members: list[Member], scales: Mapping[str, float]) -> list[Member]:
+    chosen = _by_descriptor(members, scales_from(scales), "scale")
     return [replace(member, scale=chosen.get(member.descriptor, member.scale)) for member in members]
 
 
@@ -175,7 +175,7 @@ def _flatten(
                 unknown_name("descriptor or scheme", name, [*schemes, *DESCRIPTORS.entry_points])
             )
         members += [replace(member, weight=weight * member.weight) for member in inner]
-    members = _with_scales(with_measures(members, scheme.measures), scales_from(scheme.scales))
+    members = with_scales(with_measures(members, scheme.measures), scheme.scales)
     return normalised(member for member in members if member.weight)
 
 

@@ -74,6 +74,7 @@ class Algorithm:
             skipped = self.scheme.weights.keys() - settings.weights.keys()
             options["descriptors"] = settings.weights
             options["measures"] = {d: name for d, name in self.scheme.measures.items() if d not in skipped}
+            options["scales"] = {d: scale for d, scale in self.scheme.scales.items() if d not in skipped}
         elif self.scheme_name:
             options["descriptors"] = {self.scheme_name: 1.0}
         return options

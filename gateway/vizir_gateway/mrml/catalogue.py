@@ -133,6 +133,7 @@ def _within(scheme: Scheme, usable: set[str]) -> Scheme:
     return Scheme(
         {name: weight for name, weight in scheme.weights.items() if parse(name)[0] in usable},
         {name: measure for name, measure in scheme.measures.items() if parse(name)[0] in usable},
+        {name: scale for name, scale in scheme.scales.items() if parse(name)[0] in usable},
     )
 
 

@@ -118,6 +118,7 @@ class Query(_message.Message):
     SHORTCUTS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
     FOLD_FIELD_NUMBER: _builtins.int
+    SCALES_FIELD_NUMBER: _builtins.int
     k: _builtins.int
     """How many hits. The default is 20. For all, give a number beyond the library's size."""
     offset: _builtins.int
@@ -164,6 +165,10 @@ class Query(_message.Message):
     def axes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Axis]:
         """Further coordinates."""
 
+    @_builtins.property
+    def scales(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedWeight]:
+        """By descriptor, as in a Scheme. These win over the schemes' own."""
+
     def __init__(
         self,
         *,
@@ -185,10 +190,11 @@ class Query(_message.Message):
         shortcuts: _builtins.bool | None = ...,
         partial: _builtins.bool = ...,
         fold: Global___Fold.ValueType = ...,
+        scales: _abc.Iterable[Global___NamedWeight] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "condition", b"condition", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "model", b"model", "rerank", b"rerank", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "axes", b"axes", "condition", b"condition", "coordinates", b"coordinates", "descriptors", b"descriptors", "examples", b"examples", "explain", b"explain", "fold", b"fold", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "measures", b"measures", "model", b"model", "offset", b"offset", "partial", b"partial", "rerank", b"rerank", "shortcuts", b"shortcuts", "transform", b"transform", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "_max_distance", b"_max_distance", "_measure", b"_measure", "_model", b"_model", "_shortcuts", b"_shortcuts", "axes", b"axes", "condition", b"condition", "coordinates", b"coordinates", "descriptors", b"descriptors", "examples", b"examples", "explain", b"explain", "fold", b"fold", "k", b"k", "max_distance", b"max_distance", "measure", b"measure", "measures", b"measures", "model", b"model", "offset", b"offset", "partial", b"partial", "rerank", b"rerank", "scales", b"scales", "shortcuts", b"shortcuts", "transform", b"transform", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015

@@ -67,6 +67,18 @@ def test_feedback_is_the_librarys(client, gallery, files, urls, attributes, opti
     assert list(results(client.ask(configure(attributes) + query)).items()) == as_results(hits)
 
 
+def test_a_scheme_with_scales_is_offered_and_its_sliders_keep_them(client_of, library, files, urls):
+    library.index(files[0].parent)
+    kept = {"measures": {"color-layout": "canberra"}, "scales": {"color-layout": 0.25}}
+    library.save_scheme("moved", {"color-layout": 3, "edge-histogram": 1}, **kept)
+    kept["scales"] |= {"scalable-color": 4}
+    library.save_scheme("bent", ["color-layout", "edge-histogram", "scalable-color"], **kept)
+    sliders = configure('algorithm-id="scheme-bent" weight-color-layout="300" skip-scalable-color="T"')
+    ranking = results(client_of(library).ask(sliders + step({urls[0]: 1})))
+    hits = library.search(files[0], descriptors="moved")
+    assert list(ranking.values()) == pytest.approx([1 - hit.distance for hit in hits], abs=1e-6)
+
+
 def test_only_negatives_put_the_least_like_first(client, urls):
     ranking = results(client.ask(configure('rerank-depth="100"') + step({urls[0]: -1})))
     assert list(ranking)[-1] == urls[0] and len(ranking) == len(urls)

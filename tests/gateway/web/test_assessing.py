@@ -78,6 +78,25 @@ def test_small_weights_spread_over_the_sliders(overview, site):
     expect(overview.get_by_label("Weight of Color layout")).to_have_value("0.2")
 
 
+def test_the_sliders_keep_a_schemes_measures_and_scales(page, site):
+    kept = {"measures": {"color-layout": "canberra"}, "scales": {"color-layout": 0.25}}
+    site.library.save_scheme("bent", {"color-layout": 2, "edge-histogram": 1}, **kept)
+    page.goto(site.url)
+    page.locator("#grid img").first.click()
+    expect(page.locator("#count")).to_have_text(f"{ITEMS} hits")
+    button(page, "Options").click()
+    page.locator("select[name=scheme]").select_option("bent")
+
+    for weight in (3, 4):  # The second change starts from the user's own weights.
+        page.get_by_label("Weight of Color layout").fill(str(weight))
+        with page.expect_response("**/api/search") as search:
+            button(page, "Apply").click()
+        site.library.save_scheme("moved", {"color-layout": weight, "edge-histogram": 1}, **kept)
+        hits = search.value.json()["hits"][:5]
+        expected = site.library.search(hits[0]["id"], descriptors="moved", k=5)
+        assert [hit["distance"] for hit in hits] == pytest.approx([hit.distance for hit in expected])
+
+
 def test_it_leads_to_the_user_study(overview):
     with overview.expect_response("**/study") as response:
         overview.get_by_role("link", name="user study").click()

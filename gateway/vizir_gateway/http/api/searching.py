@@ -51,6 +51,7 @@ class SearchRequest(Struct, forbid_unknown_fields=True):
     descriptors: Descriptors = None
     measure: str | None = None
     measures: dict[str, str] = {}
+    scales: dict[str, float] = {}
     where: Filters = {}
     max_distance: float | None = None
     model: str | None = None

@@ -5,13 +5,15 @@ import { onStatus, status, usableDescriptors } from "./library.js";
 import { report, toast } from "./messages.js";
 import { on, query, refine } from "./query.js";
 import { shown, spoken } from "./text.js";
-import { chosenMeasures, chosenWeights, drawWeights, flattened } from "./weights.js";
+import { chosenMeasures, chosenWeights, drawWeights, flattened, forChosen, settingOf } from "./weights.js";
 
 const FILTERS = ["collection", "tag", "date", "size", "width", "height"];
 const CUSTOM = "(custom)";
 const form = byId("option-form");
 const fields = form.elements;
 let offered;
+// What the sliders started from. Its measures and scales stay when they move.
+let origin;
 
 const withValues = (record) => Object.fromEntries(Object.entries(record).filter(([, value]) => value));
 
@@ -20,10 +22,11 @@ function offer(select, none, names, chosen, label = shown) {
   fill(select, new Option(none, ""), all.map((name) => new Option(label(name), name))).value = chosen ?? "";
 }
 
-function showWeights(descriptors, measures) {
+function showWeights(descriptors, measures, scales = {}) {
   const { schemes, plugins } = offered;
   const name = descriptors || "default";
   const given = typeof name === "string" ? (schemes[name]?.weights ?? { [name]: 1 }) : name;
+  origin = { weights: typeof name === "string" ? { [name]: 1 } : name, scales };
   // The weights of a learnt scheme add up to 1, which is too fine for the sliders.
   const largest = Math.max(...Object.values(given));
   const weights = flattened(given, schemes, {}, typeof name === "string" && largest < 1 ? 5 / largest : 1);
@@ -41,13 +44,13 @@ function showLabels(chosen) {
 
 function draw() {
   if (!offered) return;
-  const { descriptors, measures, model, rerank, condition } = query.options;
+  const { descriptors, measures, scales, model, rerank, condition } = query.options;
   const schemes = Object.keys(offered.schemes).filter((name) => name !== "default");
   offer(fields.scheme, "Default", [...schemes, CUSTOM], typeof descriptors === "object" ? CUSTOM : descriptors,
     (name) => (name === CUSTOM ? "My own weights" : spoken(name)));
   offer(fields.model, "Automatic", Object.keys(offered.models), model);
   showLabels(query.where);
-  showWeights(descriptors, measures ?? {});
+  showWeights(descriptors, measures ?? {}, scales ?? {});
   explainModel();
   for (const name of FILTERS) fields[name].value = query.where[name] ?? "";
   fields.rerank.checked = Boolean(rerank);
@@ -56,16 +59,20 @@ function draw() {
 
 function apply(event) {
   event.preventDefault();
-  const descriptors = fields.scheme.value === CUSTOM ? chosenWeights() : fields.scheme.value;
+  const isCustom = fields.scheme.value === CUSTOM;
+  const descriptors = isCustom ? chosenWeights() : fields.scheme.value;
   if (descriptors && !Object.keys(descriptors).length) {
     return toast("Give at least one descriptor a weight above 0.");
   }
-  const measures = chosenMeasures();
+  const inherited = (name, kind) => isCustom && settingOf(name, kind, origin.weights, offered.schemes);
+  const measures = chosenMeasures((name) => inherited(name, "measures"));
+  const scales = forChosen((name) => origin.scales[name] ?? inherited(name, "scales"));
   refine({
     where: withValues({ ...query.where, ...Object.fromEntries(FILTERS.map((name) => [name, fields[name].value])) }),
     options: withValues({
       descriptors,
       measures: Object.keys(measures).length && measures,
+      scales: Object.keys(scales).length && scales,
       model: fields.model.value,
       fold: query.options.fold,
       rerank: fields.rerank.checked,

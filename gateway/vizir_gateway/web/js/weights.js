@@ -14,6 +14,14 @@ export function flattened(weights, schemes, into = {}, scale = 1) {
   return into;
 }
 
+/** The "measures" or "scales" that the schemes among `weights` give a descriptor. An outer scheme's win. */
+export function settingOf(descriptor, kind, weights, schemes) {
+  return Object.keys(weights).filter((name) => Object.hasOwn(schemes, name)).map((name) => {
+    const { weights: inner, [kind]: given = {} } = schemes[name];
+    return given[descriptor] ?? given[descriptor.split("(")[0]] ?? settingOf(descriptor, kind, inner, schemes);
+  }).find(Boolean);
+}
+
 export function drawWeights(names, weights, measures, plugins, moved) {
   const general = plugins.filter((plugin) => plugin.kind === "measure" && !plugin.error).map((plugin) => plugin.name);
   const most = Math.max(5, ...Object.values(weights));
@@ -40,4 +48,5 @@ const collected = (read) =>
   Object.fromEntries(rows.filter((row) => row.slider.valueAsNumber > 0).map((row) => [row.name, read(row)]).filter(([, value]) => value));
 
 export const chosenWeights = () => collected((row) => row.slider.valueAsNumber);
-export const chosenMeasures = () => collected((row) => row.measure.value);
+export const chosenMeasures = (otherwise) => collected((row) => row.measure.value || otherwise?.(row.name));
+export const forChosen = (read) => collected((row) => read(row.name));
