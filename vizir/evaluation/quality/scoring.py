@@ -23,6 +23,7 @@ class QueryScores(NamedTuple):
     cluster_distance: Array
     cluster_pollution: Array
     found_nothing: Array
+    unranked: Array  # The number of items that have none of the descriptors.
 
 
 def scores_of(rankings: Rankings, relevant: Array, k: int, most_relevant: int) -> QueryScores:
@@ -37,6 +38,7 @@ def scores_of(rankings: Rankings, relevant: Array, k: int, most_relevant: int) -
         metrics.interpolated_precisions(ranks),
         *metrics.clusters_in(rankings.distances, is_relevant),
         rankings.rows[:, 0] == NOTHING,
+        np.count_nonzero(rankings.rows == NOTHING, axis=1),
     )
 
 

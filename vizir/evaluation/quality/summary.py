@@ -20,7 +20,8 @@ class Summary:
         self._groups, self._seed = groups, seed
         self._methods: list[MethodScores] = []
         self._baselines: dict[int, Array] = {}  # By round.
-        self._notes: list[str] = []
+        self._unanswered: list[str] = []
+        self._unranked: list[str] = []
 
     def add(self, method: Method, scores: QueryScores, rounds: Array, seconds: float | None) -> None:
         """`rounds` goes by query, round and what `Session.next_round` gives."""
@@ -45,7 +46,9 @@ class Summary:
             )
         )
         if failed := np.count_nonzero(scores.found_nothing):
-            self._notes.append(f"{method} ({failed:,})")
+            self._unanswered.append(f"{method} ({failed:,})")
+        if unranked := scores.unranked[~scores.found_nothing].max(initial=0):
+            self._unranked.append(f"{method} ({unranked:,})")
 
     def methods(self) -> tuple[MethodScores, ...]:
         """With p-values that are corrected for the number of methods."""
@@ -64,9 +67,13 @@ class Summary:
         )
 
     def notes(self) -> Iterator[str]:
-        if self._notes:
-            names = ", ".join(self._notes[:5]) + (", …" if self._notes[5:] else "")
-            yield f"Queries that a method cannot answer count as finding nothing: {names}."
+        if self._unanswered:
+            yield f"Queries that a method cannot answer count as finding nothing: {_few(self._unanswered)}."
+        if self._unranked:
+            yield (
+                "Items with none of a method's descriptors are never found, which lowers its scores: "
+                f"{_few(self._unranked)}. Index them with these descriptors."
+            )
         raw = [method.p_value or 0 for method in self._methods[1:]]
         if len(raw) >= _MANY_METHODS and min(raw) < statistics.LEVEL <= min(statistics.holm(raw)):
             yield "So many methods leave the test too weak to tell any apart. Compare the best few alone."
@@ -86,6 +93,10 @@ class Summary:
 
     def _estimate(self, scores: Array) -> Estimate:
         return Estimate(*statistics.interval(scores, self._groups, self._seed))
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (", …" if names[5:] else "")
 
 
 def _corrected(p_values: Sequence[float | None]) -> list[float]:

@@ -7,6 +7,7 @@ import vizir
 from tests.support.clips import write_cuts
 from tests.support.command import vizir as command
 from tests.support.command import vizir_json
+from tests.support.pictures import draw
 from tests.support.rows import random_columns
 from vizir.evaluation.quality.method_text import methods_from
 from vizir.evaluation.quality.records import Method
@@ -149,6 +150,16 @@ def test_a_query_without_descriptors_fails_only_the_first_method(telling):
     with pytest.raises(vizir.InvalidArgumentError, match="No descriptor of this search applies"):
         telling.evaluate("color-layout")
     assert "finding nothing: color-layout (1)" in " ".join(telling.evaluate(each_descriptor=True).notes)
+
+
+def test_items_that_a_method_cannot_find_are_counted(library, tmp_path):
+    for seed in range(5):
+        draw(tmp_path / "photos" / "ab"[seed % 2] / f"{seed}.png", seed)
+    library.index(tmp_path / "photos" / "a", descriptors=["color-layout", "edge-histogram"])
+    library.index(tmp_path / "photos" / "b", descriptors="color-layout")
+    assert "never found" not in " ".join(library.evaluate("color-layout").notes)
+    notes = library.evaluate("color-layout", compare="edge-histogram").notes
+    assert "lowers its scores: edge-histogram (2)." in " ".join(notes)
 
 
 def test_a_video_counts_as_one_item(library, tmp_path):
