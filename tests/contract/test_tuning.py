@@ -19,6 +19,8 @@ def test_a_tuning_is_alike_and_can_be_saved(fresh_pair):
         tuning = both.same(lambda library: tuning_of(library, **options))
         assert (tuning.recommended, tuning.items, tuning.available) == ("tuned", 100, 120)
         assert both.schemes()["mine"] == tuning.scheme
+        # Reports print whole numbers differently, and a zero does not cross the wire.
+        assert both.same(lambda library: repr(library.assessments(vizir.Tuning)[-1].contenders[0]))
 
 
 def test_scales_are_kept(fresh_pair):

@@ -26,13 +26,13 @@ class Rating(Struct, frozen=True):
     """One descriptor on this collection. Larger is better, and a figure is `None` if too few items differ."""
 
     descriptor: str
-    coverage: float = 0  # The share of the items that have it.
+    coverage: float = 0.0  # The share of the items that have it.
     r_k: float | None = None
     agreement: float | None = None  # The share of its nearest neighbours that the others name, beyond chance.
     prominence: float | None = None  # Deviations by which the nearest neighbours lie closer than the mean.
     spread: float | None = None  # The median distance, over the one that is typical of unrelated pictures.
-    start_weight: float = 0
-    weight: float = 0  # In the recommended scheme.
+    start_weight: float = 0.0
+    weight: float = 0.0  # In the recommended scheme.
 
 
 class Caution(Struct, frozen=True):

@@ -61,8 +61,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     redundancy: float | None = None  # Varying elements for each factor.
     chance_redundancy: float | None = None  # The same after shuffling, which leaves nothing in common.
     sensitivity: float | None = None  # The mean deviation of the varying elements.
-    distinct: float = 0  # Different rows for each item.
-    completeness: float = 0  # The share of the elements' bins that is used.
+    distinct: float = 0.0  # Different rows for each item.
+    completeness: float = 0.0  # The share of the elements' bins that is used.
     with_holes: int = 0  # Elements.
     dendrogram: list[Merge] = []
 

@@ -37,9 +37,9 @@ class TuningOptions(Struct, frozen=True):
 class Gain(Struct, frozen=True):
     """A difference in mAP on the same queries, with its 95% interval."""
 
-    mean: float = 0
-    low: float = 0
-    high: float = 0
+    mean: float = 0.0
+    low: float = 0.0
+    high: float = 0.0
 
 
 class Contender(Struct, frozen=True):
