@@ -12,7 +12,7 @@ Element: TypeAlias = etree._Element
 
 LARGEST_REQUEST = 2**20
 DEEPEST = 32
-_END_TAG = re.compile(rb"(</mrml\s*>)")
+_END_TAG = re.compile(rb"(<\0?/\0?m\0?r\0?m\0?l[\s\0]*>)(\0?)")  # UTF-16 pads with zeros.
 _UP_TO_SUBSET = re.compile(
     rb"""(?:[^<]|<\?.*?\?>|<!--.*?-->)*+<!DOCTYPE(?:[^"'\[>]|"[^"]*"|'[^']*')*+\[""", re.DOTALL
 )

@@ -2,7 +2,7 @@ import socket
 from contextlib import ExitStack
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.mrml import listening, parsed, received, send, tags
@@ -22,6 +22,7 @@ PROLOGS = ["", "<!DOCTYPE mrml>", "<!-- <!DOCTYPE a [ --><!DOCTYPE mrml SYSTEM '
     st.one_of(st.just(b"</mrml>"), st.binary(max_size=20)),
     st.one_of(st.just(1), st.integers(1, 300)),
 )
+@example(prolog="", encoding="UTF-16", rest=b"\x00\xdc", piece=6)
 def test_a_request_ends_with_its_root(translator, prolog, encoding, rest, piece):
     text = f'<?xml version="1.0" encoding="{encoding}"?>{prolog}{OPENING}'
     request = text.encode(encoding, "xmlcharrefreplace")
