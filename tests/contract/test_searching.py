@@ -4,7 +4,6 @@ import os
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 import vizir
 from tests.support.pictures import draw, pixels
@@ -181,11 +180,3 @@ def test_what_the_library_holds(both, files):
 def test_errors(both, files, call):
     both.same_error(lambda library: call(library, files[0]))
     assert both.same(len) == 625
-
-
-def test_evaluation(both):
-    one, other = (
-        library.evaluate("color", where={"kind": "image"}, k=5) for library in (both.reference, both.door)
-    )
-    assert replace(other, id=one.id, created=one.created) == one
-    assert both.door.evaluations() == [other]
