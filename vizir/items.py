@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from vizir.arrays import Array
+from vizir.descriptors.contract import Outline
 from vizir.search.plan import Step
 from vizir.store.records import Kind
 
@@ -43,6 +44,7 @@ class Hit(Item, kw_only=True):
     distance: float
     parts: dict[str, float]
     coordinates: dict[str, float] = {}  # Its place in distance space, if that was asked for.
+    outline: Outline = ()  # Where re-ranking found the example: its corners, as fractions of this picture.
 
     def __hash__(self) -> int:
         return hash(self.id)

@@ -2,11 +2,19 @@
 
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import LONGEST_ROW, find_descriptor
-from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.contract import Description, Descriptor, Extracted, Match
 from vizir.descriptors.extraction import describe_picture, describe_shot
 from vizir.descriptors.formats import DescriptionFile, DescriptionFormat
 from vizir.descriptors.regions import counted_pixels, cropped, located
-from vizir.errors import InvalidArgumentError, NotApplicableError
+from vizir.descriptors.waiting import waiting_for
+from vizir.errors import (
+    InvalidArgumentError,
+    NotApplicableError,
+    NotFoundError,
+    NotReadyError,
+    PermissionDeniedError,
+    PluginError,
+)
 from vizir.kernels.jit import Kernel, intrinsic, kernel
 from vizir.kernels.memory import stack_array
 from vizir.kernels.vectors import Vector, register_bytes, row_at, shuffler, vector, vector_at
@@ -25,12 +33,18 @@ __all__ = [
     "DescriptionFile",
     "DescriptionFormat",
     "Descriptor",
+    "Extracted",
     "Frame",
     "InvalidArgumentError",
     "Kernel",
+    "Match",
     "Measure",
     "NotApplicableError",
+    "NotFoundError",
+    "NotReadyError",
+    "PermissionDeniedError",
     "Picture",
+    "PluginError",
     "PredicateMeasure",
     "Sketch",
     "Vector",
@@ -50,4 +64,5 @@ __all__ = [
     "stack_array",
     "vector",
     "vector_at",
+    "waiting_for",
 ]

@@ -46,6 +46,8 @@ class Descriptor(Parameterised):
         def batch_size(self) -> int: ...
         @property
         def is_histogram(self) -> bool: ...
+        @property
+        def text_lies_apart(self) -> bool: ...
     else:
         version = 1  # Raise it whenever the values change. Libraries then recompute them.
         length = 0  # Elements in a row.
@@ -58,6 +60,7 @@ class Descriptor(Parameterised):
         wraps = ()  # Descriptors that it runs itself, with `describe_picture`. They are part of its identity.
         batch_size = 1  # Above 1, indexing calls `extract_batch` with up to this many pictures.
         is_histogram = False  # If so, a shot's row is the mean over its frames.
+        text_lies_apart = False  # If so, only the direction of `extract_text`'s row counts, as in CLIP.
 
     def extract(self, picture: Picture, *required: "Description") -> "Extracted":
         """The row for one picture, or `(row, payload)`. Raise `NotApplicableError` if there is none."""
@@ -77,12 +80,48 @@ class Descriptor(Parameterised):
         """The row that a picture of `text` would have, for descriptors that embed words."""
         raise NotApplicableError(f"{self.name} does not describe text.")
 
+    def verify(self, example: "Description", candidates: Sequence["Description"]) -> "Sequence[Match | None]":
+        """For each candidate, how surely it shows the example, or `None`. All come with their payloads.
+
+        Override it to make a close look at the best candidates this descriptor's `rerank`.
+        """
+        return [None] * len(candidates)
+
+    def pinned(self, is_trusted: bool) -> "Descriptor":
+        """Itself with parameters that fix what lies outside its code, such as the weights behind a name.
+
+        Indexing calls it once. Unless `is_trusted`, the parameters may come from a request or an imported
+        library, and must lead to no file or download that this machine's user has not chosen.
+        """
+        return self
+
+    def stands_for(self, held: "Descriptor") -> bool:
+        """Whether `held`, which a library has rows of, is a pinned form of it."""
+        return False
+
+    def prepare(self) -> None:
+        """Fetch what extraction needs, or raise `NotReadyError`. A job calls it before its first file."""
+
+    def load(self) -> None:
+        """Slow set-up that the timeout should not count. A worker calls it before each bundle of files."""
+
     def to_dict(self, values: Array) -> dict[str, Any]:
         """The row with its parts named, ready for JSON."""
         return {"values": values.tolist()}
 
 
 Extracted = Array | tuple[Array, bytes]
+# The example's top left, top right, bottom right and bottom left corners in another picture, as fractions
+# (x, y) of its width and height. They may lie outside it.
+Outline = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    """`strength` runs from 0 (no evidence) to 1 (certain). `outline` is empty if the place is unknown."""
+
+    strength: float
+    outline: Outline = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ class Subject:
             if type(descriptor).extract is Descriptor.extract and descriptor.batch_size > 1:
                 describe_batch(descriptor, [self])
             else:
-                extracted = _run(descriptor, descriptor.extract, *self._inputs(descriptor))
+                extracted = run_method(descriptor, descriptor.extract, *self._inputs(descriptor))
                 self._described[descriptor] = _description(descriptor, extracted)
         return self._described[descriptor]
 
@@ -39,7 +39,7 @@ class Subject:
 def describe_batch(descriptor: Descriptor, subjects: Sequence[Subject]) -> None:
     """Describe all subjects in one call. Each then has the result ready."""
     inputs = zip(*(subject._inputs(descriptor) for subject in subjects), strict=True)
-    rows = _run(descriptor, lambda: list(descriptor.extract_batch(*inputs)))
+    rows = run_method(descriptor, lambda: list(descriptor.extract_batch(*inputs)))
     if len(rows) != len(subjects):
         raise PluginError(f"{descriptor.name} returned {len(rows)} rows for {len(subjects)} pictures.")
     for subject, extracted in zip(subjects, rows, strict=True):
@@ -52,11 +52,15 @@ def describe_picture(descriptor: Descriptor, picture: Picture) -> Description:
 
 
 def describe_text(descriptor: Descriptor, text: str) -> Description:
-    return _description(descriptor, _run(descriptor, descriptor.extract_text, text))
+    return _description(descriptor, run_method(descriptor, descriptor.extract_text, text))
+
+
+def describes_text(descriptor: Descriptor) -> bool:
+    return type(descriptor).extract_text is not Descriptor.extract_text
 
 
 def describe_shot(descriptor: Descriptor, frames: Sequence[Frame]) -> Description:
-    extracted = _run(descriptor, descriptor.extract_shot, frames)
+    extracted = run_method(descriptor, descriptor.extract_shot, frames)
     if extracted is None:
         return describe_picture(descriptor, frames[len(frames) // 2].picture)
     return _description(descriptor, extracted)
@@ -98,7 +102,7 @@ def _bounds(descriptor: Descriptor) -> tuple[float, float]:
     return low - rounding, high + rounding
 
 
-def _run(descriptor: Descriptor, method: Callable[..., Any], *arguments: object) -> Any:
+def run_method(descriptor: Descriptor, method: Callable[..., Any], *arguments: object) -> Any:
     try:
         return method(*arguments)
     except VizirError:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -21,6 +22,8 @@ from vizir.store.video_parts import level_of
 
 # For each descriptor, the description or the reason why there is none.
 Described = dict[Descriptor, Description | str]
+# Each further page and each round of feedback repeats the words, and a model takes long over them.
+_describe_words = lru_cache(maxsize=256)(describe_text)
 
 
 def describe_afresh(
@@ -40,7 +43,7 @@ def describe_afresh(
             try:
                 text = example.text
                 described[descriptor] = (
-                    subject.describe(descriptor) if text is None else describe_text(descriptor, text)
+                    subject.describe(descriptor) if text is None else _describe_words(descriptor, text)
                 )
             except NotApplicableError as reason:
                 described[descriptor] = str(reason)
@@ -76,13 +79,13 @@ class ExampleReader:
     describe: Callable[[Example, Sequence[Descriptor]], Described] = describe_afresh
 
     def read(
-        self, examples: Sequence[Example], wanted: Sequence[Sequence[Descriptor]]
+        self, examples: Sequence[Example], wanted: Sequence[Sequence[Descriptor]], payloads: bool = False
     ) -> Iterator[tuple[str | None, Described]]:
         """For each example, its id if it is an item of the library, and the descriptions wanted of it."""
         ids = [
             example.item or (example.content and content_id(example.content)) or "" for example in examples
         ]
-        items = self.store.items([id for id in ids if id]) if any(ids) else {}
+        items = self.store.items([id for id in ids if id], payloads=payloads) if any(ids) else {}
         for example, id, descriptors in zip(examples, ids, wanted, strict=True):
             if example.item and id not in items:
                 raise NotFoundError(f"The library has no item {example_name(example)}.")
@@ -120,4 +123,5 @@ class ExampleReader:
 
 
 def example_name(example: Example) -> str:
-    return shown(example.name or example.item or example.text or "the example")
+    words = example.text and f'"{example.text:.80}"'
+    return shown(example.name or example.item or words or "the example")

@@ -1,18 +1,20 @@
 """From the ranking that a scan returns to the page of hits that a user gets."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.descriptors.catalogue import find_descriptor
+from vizir.descriptors.contract import Outline
 from vizir.items import Hit, Hits
 from vizir.search.logic import format_expression
 from vizir.search.plan import Ranking
 from vizir.search.preparing import CUBES, PreparedQuery
 from vizir.search.reranking import rerank
 from vizir.search.rows import stored_rows
+from vizir.search.verifying import examples_to_verify, verified
 from vizir.store.interface import Store
 from vizir.store.lookup import item_fields
 from vizir.store.video_parts import shot_id
@@ -22,17 +24,16 @@ from vizir.store.video_parts import shot_id
 class Page:
     ranking: Ranking
     distances: Array
+    outlines: dict[str, Outline] = field(default_factory=dict)
 
 
 def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
     """Re-ranks if that was asked for, and cuts at the threshold and the page's ends."""
     query, distances = prepared.query, prepared.scoring.distances_of(ranking)
     order = np.arange(len(distances))
+    outlines: dict[str, Outline] = {}
     if depth := min(prepared.depth, len(distances)):
-        descriptors = [feature.descriptor for feature in prepared.features]
-        rows = stored_rows(store, id_list(ranking.ids[:depth]), descriptors)
-        is_example = np.isin(ranking.ids[:depth], id_array(prepared.scan.pinned))
-        renewed = rerank(prepared.features, rows, distances[:depth], is_example)
+        renewed, outlines = _second_pass(store, prepared, ranking.ids[:depth], distances[:depth])
         distances = np.concatenate([renewed, distances[depth:]])
         order[:depth] = np.argsort(renewed, kind="stable")
     if query.max_distance is not None:
@@ -41,7 +42,25 @@ def page_of(store: Store, prepared: PreparedQuery, ranking: Ranking) -> Page:
     cut = replace(
         ranking, ids=ranking.ids[order], scores=ranking.scores[order], distances=ranking.distances[order]
     )
-    return Page(cut, distances[order])
+    return Page(cut, distances[order], outlines)
+
+
+def _second_pass(
+    store: Store, prepared: PreparedQuery, candidates: Array, distances: Array
+) -> tuple[Array, dict[str, Outline]]:
+    """Descriptors that can verify do so. Similarity flows between neighbours by all the others."""
+    ids = id_list(candidates)
+    verifying = [feature for feature in prepared.features if examples_to_verify(feature, prepared.positives)]
+    if others := [feature for feature in prepared.features if feature not in verifying]:
+        share = sum(feature.weight for feature in others) if verifying else 1
+        others = [replace(feature, weight=feature.weight / share) for feature in others]
+        rows = stored_rows(store, ids, [feature.descriptor for feature in others])
+        distances = rerank(others, rows, distances, np.isin(candidates, id_array(prepared.scan.pinned)))
+    if not verifying:
+        return distances, {}
+    support, outlines = verified(store, verifying, prepared.positives, prepared.negatives, ids)
+    # Distances only shrink, so the candidates stay ahead of all that were not checked.
+    return distances * (1 - support), outlines
 
 
 def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
@@ -58,6 +77,7 @@ def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
             distance=distance,
             parts=dict(zip(labels, shares, strict=True)),
             coordinates={label: values[row] for label, values in axes.items()},
+            outline=page.outlines.get(id, ()),
         )
         for row, (id, distance, shares) in enumerate(
             zip(ids, page.distances.tolist(), parts.tolist(), strict=True)

@@ -7,18 +7,22 @@ from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description, Descriptor
+from vizir.descriptors.extraction import describes_text
+from vizir.descriptors.verifying import verifies
 from vizir.errors import InvalidArgumentError
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.catalogue import bind_measure
+from vizir.measures.words import FromWords
 from vizir.registry import unknown_name
 from vizir.search import feedback, reranking
 from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
 from vizir.search.examples import ExampleReader, example_name
+from vizir.search.feedback.marks import distances_among
 from vizir.search.logic import axis_label, compile_expression, cubes_from_examples
 from vizir.search.logic.expression import And, Axis, Expression
 from vizir.search.plan import WHOLE, Condition, Interval, Scan, WeightedSum
-from vizir.search.query import Query, Role
+from vizir.search.query import Example, Query, Role
 from vizir.search.scoring import Evidence, Feature, Mark, Scoring, Space
 from vizir.search.where import Where
 
@@ -39,6 +43,8 @@ class PreparedQuery:
     ) -> None:
         if query.model not in (None, *MODELS):
             raise InvalidArgumentError(unknown_name("model", str(query.model), list(MODELS)))
+        if any(example.text is not None and not example.text.strip() for example in query.examples):
+            raise InvalidArgumentError('The words are empty. Say what to find, such as "red bus".')
         self.query = query
         self.depth = _depth(query.rerank)
         self.notes: list[str] = []
@@ -52,6 +58,7 @@ class PreparedQuery:
         ]
         self._reader = reader
         self._marks = self._read_marks(reader)
+        self.positives, self.negatives = self._with_role("like"), self._with_role("unlike")
         self.expression = self._expression()
         condition = None if self.expression is None else compile_expression(self.expression, self._needed)
         self.scoring = self._learn(condition)
@@ -71,11 +78,18 @@ class PreparedQuery:
             self._holdings.held(axis.descriptor) for axis in (*self.query.condition_axes, *self.query.axes)
         ]
         every = list(dict.fromkeys([*ranked, *on_axes]))
-        wanted = [
-            every if e.descriptors is None else self._holdings.among(every, e.descriptors) for e in examples
-        ]
+        # Beside the descriptors that were chosen for the pictures, the one for words serves only words.
+        added = self._holdings.added_for_words(self.query) if self.query.descriptors else None
+        for_pictures = [descriptor for descriptor in every if descriptor != added or descriptor in on_axes]
+        for_words = list(filter(describes_text, every))
+        wanted = [self._wanted(e, for_pictures if e.text is None else for_words) for e in examples]
+        if added and all(example.text for example in examples):
+            self.notes.append(f"Words count only by {added.label}. The other descriptors need a picture.")
+        verifying = [descriptor for descriptor in ranked if self.depth and verifies(descriptor)]
         marks = []
-        for example, (id, described) in zip(examples, reader.read(examples, wanted), strict=True):
+        for example, (id, described) in zip(
+            examples, reader.read(examples, wanted, bool(verifying)), strict=True
+        ):
             values = {d: found.values for d, found in described.items() if isinstance(found, Description)}
             reasons = [
                 f"{descriptor.label} was left out for {example_name(example)}: {reason}"
@@ -86,8 +100,17 @@ class PreparedQuery:
                 reason = next(iter(reasons), f"{example_name(example)} counts for none of them.")
                 raise InvalidArgumentError(f"No descriptor of this search applies. {reason}")
             self.notes += reasons
-            marks.append(Mark(values, example.weight, id))
+            payloads = {
+                d: found.payload
+                for d in verifying
+                if isinstance(found := described.get(d), Description) and found.payload
+            }
+            apart = {d: self._bind(d, FromWords.name) for d in values if example.text and d.text_lies_apart}
+            marks.append(Mark(values, example.weight, id, payloads, apart))
         return marks
+
+    def _wanted(self, example: Example, fitting: list[Descriptor]) -> list[Descriptor]:
+        return fitting if example.descriptors is None else self._holdings.among(fitting, example.descriptors)
 
     def _with_role(self, role: Role) -> list[Mark]:
         return [mark for mark, e in zip(self._marks, self.query.examples, strict=True) if e.role == role]
@@ -114,7 +137,9 @@ class PreparedQuery:
         )
         marks = [self._marks[position] for position in axis.to] or self._with_role("like")
         found = [
-            self.space.distance_to(m.values[descriptor], measure) for m in marks if descriptor in m.values
+            self.space.distance_to(m.values[descriptor], m.measure_for(measure))
+            for m in marks
+            if descriptor in m.values
         ]
         self._check_size()
         return found
@@ -125,7 +150,7 @@ class PreparedQuery:
         return dimensions
 
     def _learn(self, condition: Condition | None) -> Scoring:
-        query, positives, negatives = self.query, self._with_role("like"), self._with_role("unlike")
+        query, positives, negatives = self.query, self.positives, self.negatives
         model, exponential = query.model, query.transform == "exponential"
         if self.depth and not positives:
             raise InvalidArgumentError("Re-ranking needs a positive example.")
@@ -133,6 +158,8 @@ class PreparedQuery:
             model, negatives = "merge", []
         elif model is None and not negatives and (exponential or any(e.descriptors for e in query.examples)):
             model = "merge"  # These options belong to merging.
+        elif model is None and query.has_words:
+            model = "merge"  # Hits should fit the words and the pictures, not either.
         if positives or negatives:
             evidence = Evidence(
                 self.features, positives, negatives, exponential, self._bind, self._calibrations
@@ -162,7 +189,7 @@ class PreparedQuery:
             0 if query.k == 0 else max(wanted, self.depth),
             condition,
             self._where(),
-            pinned=tuple(mark.id for mark in self._with_role("like") if mark.id),
+            pinned=tuple(mark.id for mark in self.positives if mark.id),
             limit=None if limit is None else int(limit * WHOLE),
             explain=query.explain,
             shortcuts=query.shortcuts,
@@ -207,11 +234,9 @@ def _depth(rerank: bool | int) -> int:
 def _between(marks: list[Mark], measure: BoundMeasure) -> Array:
     """The scaled distance from each example to every other, as the scan would find it."""
     having = [position for position, mark in enumerate(marks) if measure.descriptor in mark.values]
-    rows = np.array([marks[position].values[measure.descriptor] for position in having])
     distances = np.ones((len(marks), len(marks)), np.float32)
-    for position, row in zip(having, rows, strict=True):
-        raw = measure.distances(row, rows)
-        distances[position, having] = raw / (raw + np.float32(measure.typical))
+    if having:
+        distances[np.ix_(having, having)] = distances_among([marks[position] for position in having], measure)
     return distances
 
 

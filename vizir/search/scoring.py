@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,6 +33,12 @@ class Mark:
     values: dict[Descriptor, Array]
     weight: float = 1.0
     id: str | None = None  # If it is an item of the library.
+    payloads: dict[Descriptor, bytes] = field(default_factory=dict)  # Those that re-ranking will verify.
+    # For words that lie apart from pictures: the measures from them. Their values are not a picture's.
+    apart: dict[Descriptor, BoundMeasure] = field(default_factory=dict)
+
+    def measure_for(self, between_pictures: BoundMeasure) -> BoundMeasure:
+        return self.apart.get(between_pictures.descriptor, between_pictures)
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ def merged(
     for mark in marks:
         for feature in features:
             if (values := mark.values.get(feature.descriptor)) is not None:
-                dimension = space.distance_to(values, feature.measure)
+                dimension = space.distance_to(values, mark.measure_for(feature.measure))
                 weights[dimension] = weights.get(dimension, 0) + feature.weight * mark.weight
     total = math.fsum(weights.values())
     return WeightedSum({dimension: weight / total for dimension, weight in weights.items()}, exponential)

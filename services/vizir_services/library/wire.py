@@ -120,6 +120,8 @@ def hit_pages(hits: Hits, position: int = 0) -> Iterator[pb.HitPage]:
             message.parts.extend(list(hit.parts.values()))
             if hit.coordinates:
                 message.coordinates.extend(hit.coordinates.values())
+            if hit.outline:
+                message.outline.extend([value for corner in hit.outline for value in corner])
             write_item(hit, message.item)
         yield page
         page = pb.HitPage(query=position)
@@ -147,6 +149,7 @@ def _hits(pages: Iterable[pb.HitPage]) -> Hits:
                 distance=hit.distance,
                 parts=dict(zip(parts, hit.parts[:], strict=True)),
                 coordinates=dict(zip(axes, hit.coordinates[:], strict=True)) if axes else {},
+                outline=tuple(zip(flat[::2], flat[1::2], strict=True)) if (flat := hit.outline) else (),
             )
             for hit in page.hits[:]
         ]

@@ -734,6 +734,7 @@ class Hit(_message.Message):
     DISTANCE_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     COORDINATES_FIELD_NUMBER: _builtins.int
+    OUTLINE_FIELD_NUMBER: _builtins.int
     distance: _builtins.float
     """From 0 (the same) to 1. Unrelated pictures lie near 0.5."""
     @_builtins.property
@@ -746,6 +747,12 @@ class Hit(_message.Message):
     def coordinates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """In the order of `coordinate_names`."""
 
+    @_builtins.property
+    def outline(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Where re-ranking found the example: x and y of its top left, top right, bottom right and bottom left
+        corners, as fractions of this picture's width and height. Empty if it was not found.
+        """
+
     def __init__(
         self,
         *,
@@ -753,10 +760,11 @@ class Hit(_message.Message):
         distance: _builtins.float = ...,
         parts: _abc.Iterable[_builtins.float] | None = ...,
         coordinates: _abc.Iterable[_builtins.float] | None = ...,
+        outline: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["coordinates", b"coordinates", "distance", b"distance", "item", b"item", "parts", b"parts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["coordinates", b"coordinates", "distance", b"distance", "item", b"item", "outline", b"outline", "parts", b"parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -842,6 +850,102 @@ class RankPage(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RankPage: _TypeAlias = RankPage  # noqa: Y015
+
+@_typing.final
+class DuplicatesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WHERE_FIELD_NUMBER: _builtins.int
+    TURNED_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    turned: _builtins.bool
+    """Also copies that were turned by right angles or mirrored."""
+    offset: _builtins.int
+    """Groups to pass over, for paging."""
+    limit: _builtins.int
+    """How many groups. The default is all."""
+    @_builtins.property
+    def where(self) -> _common_pb2.Where: ...
+    def __init__(
+        self,
+        *,
+        where: _common_pb2.Where | None = ...,
+        turned: _builtins.bool = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "where", b"where"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "offset", b"offset", "turned", b"turned", "where", b"where"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
+    _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__limit) -> _WhichOneofReturnType__limit | None: ...
+
+Global___DuplicatesRequest: _TypeAlias = DuplicatesRequest  # noqa: Y015
+
+@_typing.final
+class DuplicatePage(_message.Message):
+    """There is at least one page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Copy(_message.Message):
+        """One file. Identical files have the same item id."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        GROUP_FIELD_NUMBER: _builtins.int
+        ITEM_FIELD_NUMBER: _builtins.int
+        DISTANCE_FIELD_NUMBER: _builtins.int
+        group: _builtins.int
+        """The group's position in this reply, from 0."""
+        distance: _builtins.float
+        """From the best copy: 0 (the same) to 1."""
+        @_builtins.property
+        def item(self) -> Global___Item: ...
+        def __init__(
+            self,
+            *,
+            group: _builtins.int = ...,
+            item: Global___Item | None = ...,
+            distance: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["distance", b"distance", "group", b"group", "item", b"item"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TOTAL_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    COPIES_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """The number of groups, whatever the offset and limit."""
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What could not be checked."""
+
+    @_builtins.property
+    def copies(self) -> _containers.RepeatedCompositeFieldContainer[Global___DuplicatePage.Copy]:
+        """Group after group, each with its best copy first."""
+
+    def __init__(
+        self,
+        *,
+        total: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        copies: _abc.Iterable[Global___DuplicatePage.Copy] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["copies", b"copies", "notes", b"notes", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DuplicatePage: _TypeAlias = DuplicatePage  # noqa: Y015
 
 @_typing.final
 class ItemCount(_message.Message):
