@@ -37,7 +37,7 @@ class Workbench:
     ) -> list[Feature]:
         """What a search with these options would merge."""
         query = Query(
-            (Example(text=""),), descriptors=descriptors, measure=measure, measures={**(measures or {})}
+            (Example(values={}),), descriptors=descriptors, measure=measure, measures={**(measures or {})}
         )
         return [
             Feature(self.bind(m.descriptor, m.measure).rescaled(m.scale), m.weight)

@@ -23,7 +23,7 @@ class SearchOptions(TypedDict, total=False):
 
     unlike: negative examples.
     neutral: examples that do not count in the ranking.
-    text: words, for descriptors that understand them.
+    text: what to find, in words. The library must be indexed with the "text" scheme.
     crop: use only this part of each positive example: left, top, right and bottom, in pixels.
     descriptors: a scheme's name, a list of names, or `{name: weight}`.
     measure: one for every descriptor, or `{descriptor: measure}`. The default is each one's own.

@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from vizir.descriptors.extraction import describes_text
 from vizir.descriptors.stored import installed_form
 from vizir.indexing.report import Problem
 from vizir.store.interface import Store
@@ -15,6 +16,7 @@ class DescriptorStatus(Struct, frozen=True):
     identity: str
     items: int
     usable: bool  # False if its plugin is absent, or has another version now.
+    takes_words: bool = False
 
 
 class Status(Struct, frozen=True):
@@ -39,7 +41,8 @@ def status_of(store: Store, location: str, computed_elsewhere: int | None) -> St
     for identity, items in sorted(counts.items()):
         installed = installed_form(known[identity])
         name = installed.label if installed else known[identity].spelling
-        descriptors.append(DescriptorStatus(name, identity, items, installed is not None))
+        takes_words = installed is not None and describes_text(installed)
+        descriptors.append(DescriptorStatus(name, identity, items, installed is not None, takes_words))
     problems = problems_of(store)
     failed = {problem.path for problem in problems if problem.outcome == "failed"}
     return Status(

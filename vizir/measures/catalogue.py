@@ -8,6 +8,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
+from vizir.measures.words import FromWords
 from vizir.parameters import parse
 from vizir.registry import Registry, unknown_name
 
@@ -49,6 +50,8 @@ def _find(descriptor: Descriptor, spelling: str | None) -> Measure:
     own = {measure.name: measure for measure in descriptor.measures if isinstance(measure, Measure)}
     if name in own:
         return own[name].configured({**own[name].parameters, **parameters})
+    if name == FromWords.name and descriptor.text_lies_apart:
+        return FromWords()
     name = ALIASES.get(name, name)
     if name not in MEASURES.entry_points:
         known = [*own, *MEASURES.entry_points]

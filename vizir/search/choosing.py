@@ -8,6 +8,7 @@ import msgspec
 
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.descriptors.contract import Descriptor
+from vizir.descriptors.extraction import describes_text
 from vizir.descriptors.stored import check_layout, installed_form
 from vizir.errors import InvalidArgumentError
 from vizir.search.query import Query
@@ -27,6 +28,7 @@ from vizir.store.records import Document
 from vizir.store.video_parts import MARKS
 
 SCHEME = "scheme"
+TEXT = "text"  # The scheme for words.
 
 
 def saved_schemes(store: Store) -> dict[str, Scheme]:
@@ -55,9 +57,25 @@ class Holdings:
         return descriptors
 
     def members(self, query: Query) -> list[Member]:
-        weights = None if query.descriptors is None else tuple(query.descriptors.items())
+        chosen = query.descriptors
+        if added := self.added_for_words(query):
+            chosen = (chosen or {}) | {added.label: sum((chosen or {}).values()) or 1.0}
+        weights = None if chosen is None else tuple(chosen.items())
         members = self._members(weights, query.measure, tuple(query.measures.items()))
         return with_scales(members, query.scales) if query.scales else members
+
+    def added_for_words(self, query: Query) -> Descriptor | None:
+        """The library's descriptor for words, if the query has words and names none that takes them."""
+        if not query.has_words:
+            return None
+        if query.descriptors and any(describes_text(m.descriptor) for m in self.chosen(query.descriptors)):
+            return None
+        if not (descriptors := list(filter(describes_text, self.usable()))):
+            raise InvalidArgumentError(
+                "No item is indexed for search by words in the installed version. "
+                f"Index with the {TEXT} scheme first: vizir index PATH -d {TEXT}"
+            )
+        return min(descriptors, key=lambda descriptor: descriptor.name != TEXT)
 
     def chosen(self, weights: dict[str, float] | None) -> list[Member]:
         """The members of a query that names only these weights."""

@@ -32,6 +32,7 @@ MODELS = {
     CUBES: "Keeps what lies in cubes around the positive examples, and not in the negative ones.",
 }
 MOST_DIMENSIONS = 10_000
+_LONG_TEXT = 200  # Characters. The usual models read 64 or 77 tokens.
 _EVERYTHING = 2**62
 
 
@@ -43,8 +44,6 @@ class PreparedQuery:
     ) -> None:
         if query.model not in (None, *MODELS):
             raise InvalidArgumentError(unknown_name("model", str(query.model), list(MODELS)))
-        if any(example.text is not None and not example.text.strip() for example in query.examples):
-            raise InvalidArgumentError('The words are empty. Say what to find, such as "red bus".')
         self.query = query
         self.depth = _depth(query.rerank)
         self.notes: list[str] = []
@@ -83,6 +82,8 @@ class PreparedQuery:
         for_pictures = [descriptor for descriptor in every if descriptor != added or descriptor in on_axes]
         for_words = list(filter(describes_text, every))
         wanted = [self._wanted(e, for_pictures if e.text is None else for_words) for e in examples]
+        if any(len(example.text or "") > _LONG_TEXT for example in examples):
+            self.notes.append("A model reads only the start of so long a text. Put what matters first.")
         if added and all(example.text for example in examples):
             self.notes.append(f"Words count only by {added.label}. The other descriptors need a picture.")
         verifying = [descriptor for descriptor in ranked if self.depth and verifies(descriptor)]

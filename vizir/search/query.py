@@ -18,6 +18,7 @@ from vizir.store.records import ItemId
 MOST_QUERIES = 10_000
 MOST_EXAMPLES = 1000
 MOST_AXES = 1000
+LONGEST_TEXT = 1000
 # A neutral example takes no part in the ranking. Conditions and axes may still measure from it.
 Role = Literal["like", "unlike", "neutral"]
 Fold = Literal["shot", "video"]
@@ -40,6 +41,8 @@ class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     def __post_init__(self) -> None:
         if sum(part is not None for part in (self.item, self.content, self.text, self.values)) != 1:
             raise InvalidArgumentError("An example has one of item, content, text and values.")
+        if self.text is not None:
+            check_text(self.text)
         if self.crop is not None and self.item is None and self.content is None:
             raise InvalidArgumentError("Only a picture can be cropped.")
         if not (isinstance(self.weight, Real) and 1e-9 <= self.weight <= 1e9):
@@ -101,6 +104,11 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     def condition_axes(self) -> list[Axis]:
         return [] if self.condition is None else axes_in(self.condition)
 
+    @property
+    def has_words(self) -> bool:
+        """Whether words take part in the ranking."""
+        return any(example.text and example.role != "neutral" for example in self.examples)
+
     def to_json(self) -> str:
         return to_json(self)
 
@@ -121,6 +129,20 @@ def whole_number(name: str, given: int, least: int = 0) -> int:
     if not hasattr(given, "__index__") or given < least:
         raise InvalidArgumentError(f"{name} is a whole number from {least} up, not {given!r:.80}.")
     return operator.index(given)
+
+
+def check_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise InvalidArgumentError(f"Words are given as one string, not as {text!r:.80}.")
+    if not text.strip():
+        raise InvalidArgumentError('The words are empty. Say what to find, such as "red bus".')
+    if len(text) > LONGEST_TEXT:
+        raise InvalidArgumentError(f"Words take at most {LONGEST_TEXT:,} characters, not {len(text):,}.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidArgumentError(f"The words are not valid Unicode: {text!r:.80}.") from None
+    return text
 
 
 def _check_choice(name: str, given: object, choices: object) -> None:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from vizir_gateway.cli.output import warn
@@ -36,6 +36,15 @@ def showing_progress() -> Iterator["ProgressListener"]:
 
     with ExitStack() as stack:
         yield show
+
+
+def waiting(message: str) -> AbstractContextManager[object]:
+    """A spinner on a terminal."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(message)
 
 
 def _bar() -> "Progress":

@@ -24,7 +24,7 @@ Like = Annotated[
 ]
 Unlike = Annotated[Several, _example("--unlike", "A negative example; repeat it for more.", "IMAGE")]
 Neutral = Annotated[Several, _example("--neutral", "An example that neither pulls nor pushes.", "IMAGE")]
-Text = Annotated[str | None, _example("--text", "For descriptors that understand words.", "WORDS")]
+Text = Annotated[str | None, _example("--text", "What to find, in words. Needs the text scheme.", "WORDS")]
 Weight = Annotated[Several, _example("--weight", "How much one example counts.", "IMAGE=NUMBER")]
 Only = Annotated[Several, _example("--only", "Count one example for only these descriptors.", "IMAGE=NAMES")]
 Crop = Annotated[

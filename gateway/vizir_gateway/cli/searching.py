@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ from vizir_gateway.cli.options import (
     weights_from,
 )
 from vizir_gateway.cli.output import warn
+from vizir_gateway.cli.progress import waiting
 from vizir_gateway.cli.results import print_conditions, print_results
 
 if TYPE_CHECKING:
@@ -80,6 +82,7 @@ def search(
       vizir search photo.jpg --in ~/Pictures
       vizir search a.jpg b.jpg -d color -d edge-histogram=2 --date 2021 --html hits.html
       vizir search a.jpg b.jpg --unlike c.jpg
+      vizir search --text 'red bus' --in ~/Pictures
       vizir search a.jpg --all --if 'color-layout <= 0.2 and not edge-histogram to b.jpg < 0.3'
 
     Distances run from 0 (the same) to 1. Unrelated pictures lie near 0.5.
@@ -122,7 +125,8 @@ def search(
         if to_expression:
             print_conditions(queries, as_json)
             return
-        results = opened.run_batch(queries)
+        with waiting("Loading the model for words") if queries[0].has_words else nullcontext():
+            results = opened.run_batch(queries)
         if not any(results):
             is_empty = not inside and not len(opened)
             warn(
@@ -163,8 +167,16 @@ def _read_query(file: str) -> "Query":
 
 
 def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
+    from vizir.descriptors.extraction import describes_text
+    from vizir.search.choosing import TEXT
+    from vizir.search.schemes import Scheme, flatten
+
     tested = {axis.descriptor: 1.0 for axis in query.condition_axes}
-    wanted = tested | (query.descriptors or {"default": 1.0}) if tested else query.descriptors
+    wanted = tested | (query.descriptors or {TEXT if query.has_words else "default": 1.0})
+    if query.has_words and not any(
+        describes_text(m.descriptor) for m in flatten(Scheme(wanted), library.schemes())
+    ):
+        wanted[TEXT] = 1.0
     report = run_index(library, folders, descriptors=wanted)
     if report.added or report.updated or report.failed:
         warn(f"{str(report).capitalize()}.")

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vizir.search.preparing import CUBES
+from vizir.search.query import check_text
 from vizir.search.reranking import DEFAULT_DEPTH
 from vizir.search.schemes import Scheme
 from vizir_gateway.mrml.reading import Element, count, is_true
 from vizir_gateway.mrml.writing import tag
 
 DEFAULT_ALGORITHM = "adefault"
+WORDS = "query-text"
 _RERANK = "rerank-depth"
 _USUAL_PERCENT, _MOST_PERCENT = 100, 400
 
@@ -24,6 +26,7 @@ def identifier(name: str) -> str:
 class Settings:
     weights: dict[str, float] | None = None  # None leaves the scheme as it is.
     rerank: int = 0
+    words: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,12 @@ class Algorithm:
     scheme: Scheme = field(repr=False)  # What its sliders weigh.
     scheme_name: str | None = None  # Or a descriptor. None is as much of the default as the library has.
     model: str | None = None
+    takes_words: bool = False
 
     def property_sheet(self) -> str:
         items = [self._slider(_RERANK, "Candidates to re-rank", 0, DEFAULT_DEPTH, 100)]
+        if self.takes_words:
+            items.insert(0, self._item(WORDS, "Words to find", "textual", {"send-value": ""}))
         for member in self.scheme.weights:
             key = identifier(member)
             switch = {"send-value": "no", "send-boolean-inverted": "yes"}
@@ -62,7 +68,10 @@ class Algorithm:
                 weights[member] = weight * (percent / _USUAL_PERCENT)
         # A form with no box ticked has chosen nothing.
         is_changed = weights and weights != self.scheme.weights
-        return Settings(weights if is_changed else None, count(element, _RERANK, 0, DEFAULT_DEPTH))
+        depth = count(element, _RERANK, 0, DEFAULT_DEPTH)
+        # A session keeps them, so they must be short.
+        words = check_text(element.get(WORDS)) if element.get(WORDS, "").strip() else ""
+        return Settings(weights if is_changed else None, depth, words)
 
     def options(self, settings: Settings, roles: list[str]) -> dict[str, Any]:
         """The fields of a query whose examples have these roles."""

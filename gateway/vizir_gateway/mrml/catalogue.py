@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from vizir.errors import InvalidArgumentError
@@ -100,9 +100,14 @@ class Catalogue:
         if "scalable-color" in held:
             # The VizIR paper's example asks for this, and Scalable Color is MPEG-7's colour histogram.
             descriptors.setdefault(_plain("ColorHistogram"), "scalable-color")
+        worded = {parse(descriptor.name)[0] for descriptor in status.descriptors if descriptor.takes_words}
+        algorithms = [
+            replace(algorithm, takes_words=any(parse(name)[0] in worded for name in algorithm.scheme.weights))
+            for algorithm in _algorithms(self._library.schemes(), labels)
+        ]
         self._offer = offer = _Offer(
             {collection.id: collection for collection in collections},
-            {algorithm.id: algorithm for algorithm in _algorithms(self._library.schemes(), labels)},
+            {algorithm.id: algorithm for algorithm in algorithms},
             descriptors,
         )
         return offer

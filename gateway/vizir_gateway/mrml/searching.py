@@ -7,7 +7,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.items import Item
 from vizir.library.interface import Library
 from vizir.search.query import MOST_EXAMPLES, Example, Query
-from vizir_gateway.mrml.algorithms import Settings
+from vizir_gateway.mrml.algorithms import WORDS, Settings
 from vizir_gateway.mrml.catalogue import Catalogue, Collection
 from vizir_gateway.mrml.locations import Locations
 from vizir_gateway.mrml.logical import logical_query
@@ -36,11 +36,14 @@ class Searcher:
         collection = self._catalogue.collection(collection_id)
         size = count(request, "result-size", USUAL_RESULTS, MOST_RESULTS)
         cutoff = number(request, "result-cutoff", 0)
-        examples = [] if request.get("query-type") == "at-random" else self._examples(request, collection)
+        settings = configured.settings if configured and configured.algorithm == algorithm.id else Settings()
+        examples = []
+        if request.get("query-type") != "at-random":
+            words = request.get(WORDS, settings.words).strip()
+            examples = self._examples(request, collection) + ([Example(text=words)] if words else [])
         if not examples:
             sample = self._library.sample(size, collection.where) if size else []
             return self._result(((item, 1.0) for item in sample), cutoff)
-        settings = configured.settings if configured and configured.algorithm == algorithm.id else Settings()
         options = algorithm.options(settings, [example.role for example in examples])
         return self._run(Query(tuple(examples), size, where=collection.where, **options), cutoff)
 

@@ -1459,11 +1459,14 @@ class LibraryStatus(_message.Message):
         IDENTITY_FIELD_NUMBER: _builtins.int
         ITEMS_FIELD_NUMBER: _builtins.int
         USABLE_FIELD_NUMBER: _builtins.int
+        TAKES_WORDS_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         identity: _builtins.str
         items: _builtins.int
         usable: _builtins.bool
         """False if its plugin is absent, or has another version now."""
+        takes_words: _builtins.bool
+        """Whether a search by words can use it."""
         def __init__(
             self,
             *,
@@ -1471,10 +1474,11 @@ class LibraryStatus(_message.Message):
             identity: _builtins.str = ...,
             items: _builtins.int = ...,
             usable: _builtins.bool = ...,
+            takes_words: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["identity", b"identity", "items", b"items", "name", b"name", "usable", b"usable"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["identity", b"identity", "items", b"items", "name", b"name", "takes_words", b"takes_words", "usable", b"usable"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -172,3 +172,21 @@ class Negative(Descriptor):
 
     def extract(self, picture):
         return 1 - mean_color(picture)[::-1]
+
+
+class Apart(Descriptor):
+    """The hue, in a space where words and pictures lie far apart. Knows the words red, green and blue."""
+
+    name = "test-apart"
+    length = 64
+    value_range = (-1.0, 1.0)
+    measures = ("cohen",)
+
+    def extract(self, picture):
+        return self._row(mean_color(picture), [1, 0], 0.9)
+
+    def extract_text(self, text):
+        return self._row(np.array([word in text for word in ("red", "green", "blue")]), [0, 1], 0.3)
+
+    def _row(self, color, kind, spread):
+        return np.concatenate([spread * (color - color.mean()), kind, np.zeros(self.length - 5)])

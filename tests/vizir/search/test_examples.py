@@ -60,8 +60,7 @@ def test_words_use_the_descriptors_that_understand_them(indexed):
     )
 
     assert library.search(text="red", descriptors="test-text")[0].id == reddest.id
-    with pytest.raises(vizir.InvalidArgumentError, match="does not describe text"):
-        library.search(text="red")
+    assert library.search(text="red")[0].id == reddest.id
 
 
 def test_an_item_gets_a_lacking_descriptor_from_its_file(library, photos):

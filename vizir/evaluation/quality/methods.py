@@ -45,7 +45,10 @@ def methods_of(bench: Workbench, options: EvaluationOptions) -> list[Method]:
 
 def _members(bench: Workbench, method: Method) -> list[Member]:
     query = Query(
-        (Example(text=""),), descriptors=method.descriptors, measure=method.measure, measures=method.measures
+        (Example(values={}),),
+        descriptors=method.descriptors,
+        measure=method.measure,
+        measures=method.measures,
     )
     return bench.holdings.members(query)
 

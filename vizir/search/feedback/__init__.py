@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from vizir.errors import InvalidArgumentError
 from vizir.registry import unknown_name
-from vizir.search.feedback import adaptive, merge, probabilistic, rocchio, svm
+from vizir.search.feedback import adaptive, merge, probabilistic, rocchio, svm, words
 from vizir.search.feedback.marks import netted
 from vizir.search.scoring import Evidence, Scoring, Space
 
@@ -16,6 +17,7 @@ _MODULES = {
     "probabilistic": probabilistic,
     "adaptive": adaptive,
 }
+_ELEMENTWISE = "rocchio", "probabilistic"  # They pool the elements of rows, not distances.
 MODELS: Mapping[str, str] = {name: module.SUMMARY for name, module in _MODULES.items()}
 
 
@@ -27,5 +29,8 @@ def learn(model: str | None, evidence: Evidence, space: Space) -> Scoring:
     if model is None:
         model = "merge" if len(evidence.positives) == 1 and not evidence.negatives else "svm"
     # Negatives say where not to look and nothing more, so the models agree on them.
-    scoring: Scoring = (_MODULES[model].learn if evidence.positives else svm.one_sided)(evidence, space)
+    learner = _MODULES[model].learn if evidence.positives else svm.one_sided
+    if evidence.positives and model in _ELEMENTWISE:
+        learner = partial(words.learn_beside, learner)
+    scoring: Scoring = learner(evidence, space)
     return replace(scoring, notes=notes + scoring.notes) if notes else scoring

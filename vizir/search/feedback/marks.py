@@ -8,6 +8,7 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
+from vizir.measures.bound import BoundMeasure
 from vizir.search.scoring import Evidence, Feature, Mark
 
 
@@ -29,8 +30,8 @@ def netted(evidence: Evidence) -> tuple[Evidence, tuple[str, ...]]:
 
 
 def rows_of(marks: Sequence[Mark], descriptor: Descriptor) -> tuple[Array, Array]:
-    """The values and the weights of the marks that have the descriptor."""
-    having = [mark for mark in marks if descriptor in mark.values]
+    """The values and the weights of the marks that have a picture's row of the descriptor."""
+    having = [mark for mark in marks if descriptor in mark.values and descriptor not in mark.apart]
     rows = np.array([mark.values[descriptor] for mark in having], descriptor.dtype)
     return rows.reshape(-1, descriptor.length), np.array([mark.weight for mark in having], float)
 
@@ -39,6 +40,23 @@ def scaled_distances(feature: Feature, examples: Array, rows: Array) -> Array:
     """A line for each example, on the scale of the scan."""
     distances = np.array([feature.measure.distances(values, rows) for values in examples], float)
     return np.asarray(distances / (distances + feature.measure.typical))
+
+
+def distances_among(marks: Sequence[Mark], measure: BoundMeasure) -> Array:
+    """The scaled distance from each mark to every other, as the scan finds it. All have the descriptor."""
+    descriptor = measure.descriptor
+    rows = np.array([mark.values[descriptor] for mark in marks], descriptor.dtype)
+
+    def seen_from(values: Array, by: BoundMeasure) -> Array:
+        raw = by.distances(values, rows)
+        return np.asarray(raw / (raw + np.float32(by.typical)))
+
+    distances = np.array([seen_from(values, measure) for values in rows])
+    pictures = np.array([descriptor not in mark.apart for mark in marks])
+    for words in np.flatnonzero(~pictures).tolist():
+        across = seen_from(rows[words], marks[words].apart[descriptor])[pictures]
+        distances[words, pictures] = distances[pictures, words] = across
+    return distances
 
 
 def _joined(marks: Sequence[Mark], evidence: Evidence) -> dict[object, Mark]:

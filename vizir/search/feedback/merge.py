@@ -3,6 +3,7 @@
 import math
 
 from vizir.search.feedback.kernels import normalised_sum, scoring_of
+from vizir.search.plan import WeightedSum
 from vizir.search.scoring import Evidence, Scoring, Space, merged
 
 SUMMARY = "The weighted mean distance to the positives; nearness to the negatives adds to it."
@@ -10,8 +11,12 @@ _PUSH = 0.6  # Of all negatives, against a pull of 1 by all positives.
 
 
 def learn(evidence: Evidence, space: Space) -> Scoring:
-    """With mean distances p to the positives and n to the negatives, rows rank by push · e^(−n) − e^(−p)."""
     near = merged(evidence.features, evidence.positives, space, evidence.exponential)
+    return away_from_negatives(near, evidence, space)
+
+
+def away_from_negatives(near: WeightedSum, evidence: Evidence, space: Space) -> Scoring:
+    """With mean distances p to the positives and n to the negatives, rows rank by push · e^(−n) − e^(−p)."""
     if not evidence.negatives:
         return Scoring.of_sum(near)
     far = merged(evidence.features, evidence.negatives, space, evidence.exponential)

@@ -7,7 +7,7 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.search.feedback.kernels import normalised_sum, scoring_of, transformed
-from vizir.search.feedback.marks import rows_of, scaled_distances
+from vizir.search.feedback.marks import distances_among
 from vizir.search.plan import KernelSum
 from vizir.search.scoring import Evidence, Mark, Scoring, Space, merged
 
@@ -77,11 +77,9 @@ def _distances_among(marks: Sequence[Mark], evidence: Evidence) -> Array:
     sums, weights = np.zeros((2, len(marks), len(marks)))
     for feature in evidence.features:
         if having := [number for number, mark in enumerate(marks) if feature.descriptor in mark.values]:
-            rows, _ = rows_of(marks, feature.descriptor)
+            among = distances_among([marks[number] for number in having], feature.measure)
             pairs = np.s_[:] if len(having) == len(marks) else np.ix_(having, having)
-            sums[pairs] += feature.weight * transformed(
-                scaled_distances(feature, rows, rows), evidence.exponential
-            )
+            sums[pairs] += feature.weight * transformed(among.astype(float), evidence.exponential)
             weights[pairs] += feature.weight
     distances = np.divide(sums, weights, out=np.ones_like(sums), where=weights > 0)
     return np.asarray((distances + distances.T) / 2)  # Some measures are not symmetric.

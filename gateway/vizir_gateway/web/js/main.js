@@ -15,6 +15,7 @@ import { refreshItems } from "./results.js";
 import { openHelp } from "./shortcuts.js";
 import "./tray.js";
 import { openSketch } from "./uploads.js";
+import "./words.js";
 
 async function copyLink() {
   // Browsers offer the clipboard only on loopback and over HTTPS.

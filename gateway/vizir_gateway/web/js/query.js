@@ -2,7 +2,7 @@
 // Marks that no search has used yet are kept in the history entry.
 
 export const ROLES = { like: "Positive", unlike: "Negative", neutral: "Neutral" };
-const EMPTY = { examples: [], where: {}, options: {}, view: "grid", map: null, assessment: null };
+const EMPTY = { examples: [], where: {}, options: {}, view: "grid", map: null, assessment: null, duplicates: null };
 const events = new EventTarget();
 
 export let query = EMPTY;
@@ -17,7 +17,7 @@ export const hasNewMarks = () => JSON.stringify(examples) !== JSON.stringify(que
 const isWhole = (example, id) => example.item === id && !example.crop;
 const isRecord = (value) => value?.constructor === Object;
 const isExample = (given) =>
-  isRecord(given) && typeof (given.item ?? given.upload) === "string" && Object.hasOwn(ROLES, given.role) &&
+  isRecord(given) && typeof (given.item ?? given.upload ?? given.text) === "string" && Object.hasOwn(ROLES, given.role) &&
   [given.crop, given.size].every((numbers) => numbers === undefined || Array.isArray(numbers));
 const isPlace = (given) =>
   isRecord(given) && typeof given.path === "string" &&
@@ -32,7 +32,8 @@ export function linkTo(parts) {
 function fromLink() {
   try {
     const read = { ...EMPTY, ...JSON.parse(decodeURIComponent(location.hash.slice(1)) || "{}") };
-    const isView = (read.map === null || isPlace(read.map)) && (read.assessment === null || isAssessment(read.assessment));
+    const isView = (read.map === null || isPlace(read.map)) && (read.assessment === null || isAssessment(read.assessment)) &&
+      (read.duplicates === null || isRecord(read.duplicates));
     if (read.examples.every(isExample) && isRecord(read.where) && isRecord(read.options) && isView) return read;
   } catch {
     // Reported below, like a link of the wrong shape.
@@ -52,7 +53,7 @@ export function restore() {
 }
 
 export function go(changes) {
-  const link = linkTo({ ...query, ...changes, ...(changes.examples?.length && { map: null, assessment: null }) });
+  const link = linkTo({ ...query, ...changes, ...(changes.examples?.length && { map: null, assessment: null, duplicates: null }) });
   if (link === linkTo(query)) history.replaceState({ step }, "");
   else history.pushState(null, "", link);
   restore();

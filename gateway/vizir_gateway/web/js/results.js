@@ -2,6 +2,7 @@
 import { loadAssessment } from "./assessing.js";
 import { closeDialogs } from "./dialog.js";
 import { byId, fill, showText } from "./dom.js";
+import { loadDuplicates } from "./duplicates.js";
 import { showFloor } from "./floor.js";
 import { openFolders } from "./folders.js";
 import { Grid } from "./grid.js";
@@ -14,6 +15,8 @@ import { Hits, Items } from "./sources.js";
 import { baseName, counted, shown, spoken } from "./text.js";
 import { pressed, tile } from "./tile.js";
 import { isMoving } from "./video.js";
+
+const SLOW_MS = 1500;
 
 export const grid = new Grid(byId("grid"), { tile, pressed });
 const main = document.querySelector("main");
@@ -37,12 +40,17 @@ function drawTitle(title) {
   byId("title").textContent = title;
 }
 
+function searchTitle() {
+  const words = query.examples.find((example) => example.text && example.role === "like");
+  return words ? `Pictures of “${shown(words.text.replace(/^(.{60}).+/su, "$1…"))}”` : "Similar pictures";
+}
+
 function drawHeading() {
   const { collection, tag, folder } = query.where;
-  const title = isSearch() ? "Similar pictures" : baseName(String(folder ?? "")) || shown(collection ?? tag ?? "All pictures");
+  const title = isSearch() ? searchTitle() : baseName(String(folder ?? "")) || shown(collection ?? tag ?? "All pictures");
   const { video, tree } = query.map ?? {};
-  if (!video) drawTitle(query.assessment ? "What works here?" : title);
-  byId("map-tools").hidden = isSearch() || Boolean(query.assessment);
+  if (!video) drawTitle(query.assessment ? "What works here?" : query.duplicates ? "Duplicates" : title);
+  byId("map-tools").hidden = isSearch() || Boolean(query.assessment || query.duplicates);
   byId("trees").hidden = !video;
   byId("item-views").hidden = Boolean(video);
   const chosen = { "tree-time": tree === "time", "tree-content": tree === "content", "items-grid": !tree, "items-map": Boolean(tree), fold: Boolean(query.options.fold) };
@@ -105,18 +113,19 @@ async function runMap() {
   else loaded.show();
 }
 
-async function runAssessment() {
+/** Shows the pane with this id in place of the pictures. */
+async function runPane(pane, load) {
   const asked = query;
   source = null;
   drawn = {};
   let failure;
-  const loaded = await loadAssessment().catch((error) => void (failure = error));
+  const loaded = await load().catch((error) => void (failure = error));
   if (asked !== query) return;
   main.setAttribute("aria-busy", false);
   closeMap();
   for (const id of ["grid", "floor", "maps", "hint", "notes", "notice"]) byId(id).hidden = true;
   byId("count").textContent = "";
-  byId("assessing").hidden = !loaded;
+  byId(pane).hidden = !loaded;
   if (failure) return notice("warning", "This cannot be shown", failure, ["Try again", retry]);
   drawTitle(loaded.title);
   loaded.show();
@@ -127,12 +136,18 @@ export async function run() {
   const link = linkTo({ ...query, view: "grid" });
   source?.close();
   main.setAttribute("aria-busy", true);
-  if (query.assessment) return runAssessment();
+  if (!query.duplicates) fill(byId("duplicates")).hidden = true;
+  if (query.assessment) return runPane("assessing", loadAssessment);
   fill(byId("assessing")).hidden = true;
+  if (query.duplicates) return runPane("duplicates", loadDuplicates);
   if (query.map) return runMap();
   const mine = (source = isSearch() ? new Hits(query) : new Items(query));
   let failure;
+  const slow = setTimeout(() => {
+    if (mine === source && query.examples.some((example) => example.text)) byId("count").textContent = "Loading the model for words…";
+  }, SLOW_MS);
   await mine.load().catch((error) => (failure = error));
+  clearTimeout(slow);
   if (mine !== source) return;
   main.setAttribute("aria-busy", false);
   for (const id of ["option-error", "floor-error"]) showError(byId(id), failure);

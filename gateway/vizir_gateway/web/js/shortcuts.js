@@ -20,6 +20,7 @@ const HELP = [
   ["R", "Refine with the marks"],
   ["B", "Step back"],
   ["/", "Choose a picture to search with"],
+  ["F", "Search by words, if the library is indexed for it"],
   ["S", "Sketch"],
   ["E", "Expert options"],
   ["A", "Add a folder"],
@@ -42,6 +43,7 @@ addEventListener("keydown", (event) => {
   const button = key in BUTTONS && byId(BUTTONS[key]);
   if (key === "g" && query.map) focusMap();
   else if (key === "g") grid.focus();
+  else if (key === "f" && !byId("words-form").hidden) byId("words").select();
   else if (button && !button.hidden) button.click();
   else return;
   event.preventDefault();

@@ -2,10 +2,11 @@
 import { getItem, previewUrl } from "./api.js";
 import { cropItem, openCrop } from "./crop.js";
 import { byId, element, fill } from "./dom.js";
-import { icon, iconButton } from "./icons.js";
+import { icon, iconButton, removableChip } from "./icons.js";
 import { report } from "./messages.js";
 import { image, pictureOf } from "./picture.js";
 import { examples, hasNewMarks, on, query, refine, ROLES, setExamples } from "./query.js";
+import { shown } from "./text.js";
 
 const HINTS = { like: "Mark hits that you want more of", unlike: "Mark hits that are wrong", neutral: "Kept, but not counted" };
 let faces = new Map(); // Kept between drawings, so that marking does not load them all again.
@@ -45,6 +46,9 @@ function draw() {
 
   function entry(example) {
     const number = examples.indexOf(example) + 1;
+    if (example.text !== undefined) {
+      return element("li", { class: "example words", title: shown(example.text) }, removableChip(`“${shown(example.text)}”`, () => remove(example)));
+    }
     const key = JSON.stringify(example);
     faces.set(key, known.get(key) ?? faceOf(example).catch(() => icon("picture")));
     const label = `Crop example #${number}`;
