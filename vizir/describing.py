@@ -10,7 +10,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor, identity
 from vizir.descriptors.contract import Description, Descriptor
-from vizir.descriptors.extraction import Subject, describe_picture, describe_shot
+from vizir.descriptors.extraction import Subject, describe_picture, describe_shot, pinned
 from vizir.descriptors.regions import masked
 from vizir.errors import InvalidArgumentError
 from vizir.measures.calibration import Calibration
@@ -35,22 +35,26 @@ def describe(
     """
     is_plain = isinstance(descriptor, str) and not parameters
     plugin = find_descriptor(descriptor) if is_plain else DESCRIPTORS.create(descriptor, parameters)
+    plugin = pinned(plugin, is_trusted=True)
     source = _video_frames(source) or source
     if isinstance(source, list | tuple):
         return describe_shot(plugin, _frames(source, mask))
     return describe_picture(plugin, _picture(cast(Source | Picture, source), mask))
 
 
-def describe_with_scheme(source: Source | Group, descriptors: Weights) -> list[Description]:
-    """Several descriptions for the price of one decoding."""
+def describe_with_scheme(
+    source: Source | Group, descriptors: Weights, is_trusted: bool = False
+) -> list[Description]:
+    """Several descriptions for the price of one decoding. `Descriptor.pinned` explains `is_trusted`."""
     members = flatten(Scheme(weights_from(descriptors)), {})
+    plugins = [pinned(member.descriptor, is_trusted) for member in members]
     source = _video_frames(source) or source
     if isinstance(source, list | tuple):
         frames = _frames(source, None)
-        return [describe_shot(member.descriptor, frames) for member in members]
+        return [describe_shot(plugin, frames) for plugin in plugins]
     picture = _picture(cast(Source, source), None)
     subject = Subject(lambda _: picture)
-    return [subject.describe(member.descriptor) for member in members]
+    return [subject.describe(plugin) for plugin in plugins]
 
 
 def distance(

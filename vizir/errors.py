@@ -41,5 +41,9 @@ class UnavailableError(VizirError):
     """A service that the answer needs is down, busy or too slow. Trying again may help."""
 
 
+class NotReadyError(VizirError):
+    """A descriptor lacks a package or a model on this machine. No file is to blame."""
+
+
 class PermissionDeniedError(VizirError):
     """A missing or wrong token, or a path that a service may not read."""

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint, EntryPoints
 
 Plugin = TypeVar("Plugin", bound=Parameterised)
-_OWN_PACKAGES = ("vizir", "vizir_mpeg7", "vizir_classic")
+_OWN_PACKAGES = ("vizir", "vizir_mpeg7", "vizir_classic", "vizir_neural")
 
 
 @cache

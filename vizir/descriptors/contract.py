@@ -103,6 +103,10 @@ class Descriptor(Parameterised):
         """Whether `held`, which a library has rows of, is a pinned form of it."""
         return False
 
+    def supersedes(self, held: "Descriptor") -> bool:
+        """Whether `held` is an earlier pinned form of the same choice, which searches then pass over."""
+        return False
+
     def prepare(self) -> None:
         """Fetch what extraction needs, or raise `NotReadyError`. A job calls it before its first file."""
 

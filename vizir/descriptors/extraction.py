@@ -1,13 +1,13 @@
 """Runs descriptors on pictures, and holds what they return to their contract."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.descriptors.catalogue import find_descriptor
+from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor
 from vizir.descriptors.contract import Description, Descriptor, Extracted
 from vizir.errors import InvalidArgumentError, PluginError, VizirError
 from vizir.media.picture import Frame, Picture
@@ -34,6 +34,41 @@ class Subject:
     def _inputs(self, descriptor: Descriptor) -> list[Any]:
         required = [self.describe(find_descriptor(spelling)) for spelling in descriptor.requires]
         return [self._picture_at(descriptor.working_size), *required]
+
+
+def needs_preparing(descriptor: Descriptor) -> bool:
+    return any(type(part).prepare is not Descriptor.prepare for part in _with_parts([descriptor]))
+
+
+def prepare_all(descriptors: Iterable[Descriptor]) -> None:
+    for descriptor in _with_parts(descriptors):
+        run_method(descriptor, descriptor.prepare)
+
+
+def load_all(descriptors: Iterable[Descriptor]) -> None:
+    for descriptor in _with_parts(descriptors):
+        run_method(descriptor, descriptor.load)
+
+
+def pinned(descriptor: Descriptor, is_trusted: bool) -> Descriptor:
+    fixed = run_method(descriptor, descriptor.pinned, is_trusted)
+    # Through the catalogue, which checks it and that a library can read its spelling back.
+    return descriptor if fixed == descriptor else DESCRIPTORS.create(fixed.name, fixed.parameters)
+
+
+def working_sizes(descriptors: Iterable[Descriptor]) -> set[int]:
+    """Of the pictures that these and all that they require are given."""
+    return {
+        size
+        for descriptor in descriptors
+        for size in (descriptor.working_size, *working_sizes(map(find_descriptor, descriptor.requires)))
+    }
+
+
+def _with_parts(descriptors: Iterable[Descriptor]) -> Iterator[Descriptor]:
+    for descriptor in descriptors:
+        yield from _with_parts([*descriptor.wraps, *map(find_descriptor, descriptor.requires)])
+        yield descriptor
 
 
 def describe_batch(descriptor: Descriptor, subjects: Sequence[Subject]) -> None:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from vizir.dates import seconds_from
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.descriptors.contract import Descriptor
-from vizir.descriptors.extraction import Subject, describe_batch
+from vizir.descriptors.extraction import Subject, describe_batch, load_all, working_sizes
 from vizir.errors import NotApplicableError, SkippedMediaError, VizirError
 from vizir.media.reading import read_file
 from vizir.media.thumbnail import thumbnail
@@ -58,6 +58,9 @@ def previews(extraction: Extraction) -> list[tuple[str, bytes]]:
 
 
 def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
+    """Raises if a descriptor cannot run here at all."""
+    spellings = dict.fromkeys(spelling for task in tasks for spelling in task.descriptors)
+    load_all(map(find_descriptor, spellings))
     opened: list[tuple[Extraction, Subject | None]] = []
     for position, task in enumerate(tasks):
         on_step(position, None)
@@ -67,7 +70,7 @@ def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
             opened.append((extract_video(task, partial(on_step, position)), None))
         else:
             opened.append(_open(task))
-    for spelling in dict.fromkeys(spelling for task in tasks for spelling in task.descriptors):
+    for spelling in spellings:
         descriptor = find_descriptor(spelling)
         wanting = [
             (position, extraction, subject)
@@ -111,19 +114,12 @@ def _open(task: Task) -> tuple[Extraction, Subject | None]:
         stage = "decode"
         still = open_still(content, name=task.path, max_pixels=task.max_pixels)
         # Only these small pictures outlive the call, so a worker holds one decoded original at a time.
-        sizes = {size for spelling in task.descriptors for size in _working_sizes(find_descriptor(spelling))}
-        pictures = {size: still.at(size) for size in sizes}
+        pictures = {size: still.at(size) for size in working_sizes(map(find_descriptor, task.descriptors))}
         preview = thumbnail(still)
     except VizirError as error:
         return Extraction(task.id, troubles=[trouble_from(error, stage)]), None
     return Extraction(task.id, ItemRecord(task.id, _facts(task, still), {}, {}), preview), Subject(
         pictures.__getitem__
-    )
-
-
-def _working_sizes(descriptor: Descriptor) -> set[int]:
-    return {descriptor.working_size}.union(
-        *(_working_sizes(find_descriptor(below)) for below in descriptor.requires)
     )
 
 

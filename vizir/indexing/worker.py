@@ -10,6 +10,7 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
+from vizir.errors import VizirError
 from vizir.startup import spare_the_collector
 
 # A counter, the task's position, and the descriptor's position in the request or one of the values below.
@@ -24,15 +25,15 @@ class _Forwarder(logging.Handler):
         self._connection = connection
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._connection.send(record.getMessage())
+        self._connection.send((record.name, record.levelno, record.getMessage()))
 
 
 def serve(connection: Connection, step: mmap.mmap, idle_seconds: int) -> None:
     import vizir.media.still  # noqa: F401  Loading the decoder must not count against the first file.
 
-    compile_log = logging.getLogger("vizir.compile")
-    compile_log.setLevel(logging.INFO)
-    compile_log.addHandler(_Forwarder(connection))
+    for log in map(logging.getLogger, ("vizir.compile", "vizir.waiting")):
+        log.setLevel(logging.INFO)
+        log.addHandler(_Forwarder(connection))
     counter = itertools.count(1)
     spellings: list[str] = []
 
@@ -43,7 +44,10 @@ def serve(connection: Connection, step: mmap.mmap, idle_seconds: int) -> None:
 
     while connection.poll(idle_seconds or None):
         work, spellings = connection.recv()
-        results = work(on_step)
+        try:
+            results = work(on_step)
+        except VizirError as error:
+            results = error
         STEP.pack_into(step, 0, next(counter), 0, WAITING)
         connection.send(results)
 

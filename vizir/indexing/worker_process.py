@@ -11,6 +11,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Pipe
 from typing import Any, TypeVar
 
+from vizir.errors import VizirError
 from vizir.indexing.extracting import StepListener
 from vizir.indexing.worker import DECODING, STEP, WAITING
 
@@ -23,8 +24,6 @@ _SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OP
 Result = TypeVar("Result")
 # It is pickled, to be called in the worker.
 Work = Callable[[StepListener], list[Result]]
-
-compile_log = logging.getLogger("vizir.compile")
 
 
 class WorkerLostError(Exception):
@@ -59,7 +58,10 @@ class WorkerProcess:
             )
 
     def run(self, work: Work[Result], spellings: list[str], timeout: float) -> list[Result]:
-        """Raises `WorkerLostError`, with the process ended, if it dies or one step outlasts `timeout`."""
+        """Raises `WorkerLostError`, with the process ended, if it dies or one step outlasts `timeout`.
+
+        A `VizirError` from the work ends the process too, and is raised here.
+        """
         try:
             self._connection.send((work, spellings))
             return self._answer(timeout)
@@ -92,8 +94,12 @@ class WorkerProcess:
             message = self._connection.recv() if self._connection.poll(_POLL_SECONDS) else None
             if isinstance(message, list):
                 return message
+            if isinstance(message, VizirError):
+                self.close()
+                raise message
             if message:
-                compile_log.info(message)
+                log, level, text = message
+                logging.getLogger(log).log(level, text)
             step = self._current_step()
             if message or step != watched:
                 is_setup = message or step[2] == WAITING

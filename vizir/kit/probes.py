@@ -10,7 +10,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import find_descriptor
 from vizir.descriptors.contract import Descriptor
-from vizir.descriptors.extraction import Subject, describe_shot
+from vizir.descriptors.extraction import Subject, describe_shot, load_all, pinned
 from vizir.errors import NotApplicableError, VizirError
 from vizir.indexing.extracting import StepListener
 from vizir.kit.findings import Finding, verdict
@@ -39,7 +39,9 @@ def attempt(probe: Callable[..., Any], spelling: str, arguments: Any, on_step: S
     """The probe's result, and what went wrong instead."""
     on_step(0, spelling)
     try:
-        return [probe(find_descriptor(spelling), *arguments), None]
+        descriptor = pinned(find_descriptor(spelling), is_trusted=True)
+        load_all([descriptor])
+        return [probe(descriptor, *arguments), None]
     except VizirError as error:
         return [None, str(error)]
     except Exception as error:

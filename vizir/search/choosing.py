@@ -6,11 +6,12 @@ from functools import lru_cache
 
 import msgspec
 
-from vizir.descriptors.catalogue import find_descriptor, identity
+from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor, identity
 from vizir.descriptors.contract import Descriptor
-from vizir.descriptors.extraction import describes_text
+from vizir.descriptors.extraction import describes_text, needs_preparing, pinned
 from vizir.descriptors.stored import check_layout, installed_form
 from vizir.errors import InvalidArgumentError
+from vizir.parameters import parse
 from vizir.search.query import Query
 from vizir.search.schemes import (
     BUILT_IN,
@@ -45,13 +46,22 @@ class Holdings:
     def __init__(self, store: Store) -> None:
         self.schemes: Mapping[str, Scheme] = saved_schemes(store)
         self._known = store.descriptors()
-        self._present = {identity for profile in store.profile_counts() for identity in profile}
+        self._profiles = store.profile_counts()
+        self._present = {identity for profile in self._profiles for identity in profile}
         self.has_video = MARKS["video"] in self._present
         self._present -= set(MARKS.values())
         self._members = lru_cache(maxsize=256)(self._find_members)
 
-    def to_index(self, weights: dict[str, float] | None) -> list[Descriptor]:
-        descriptors = [member.descriptor for member in flatten(Scheme(weights_from(weights)), self.schemes)]
+    def to_index(self, weights: dict[str, float] | None, is_trusted: bool = False) -> list[Descriptor]:
+        """Trust covers what `weights` spell out. What the library holds may have come from anyone."""
+        members = flatten(Scheme(weights_from(weights)), self.schemes)
+        spelled = {find_descriptor(s) for s, weight in (weights or {}).items() if weight and parse(s)[1]}
+        descriptors = []
+        for member in members:
+            if is_trusted and member.descriptor in spelled:
+                descriptors.append(pinned(member.descriptor, is_trusted=True))
+            else:
+                descriptors.append(pinned(self._pinned_form(member.descriptor), is_trusted=False))
         for descriptor in descriptors:
             check_layout(descriptor, self._known)
         return descriptors
@@ -106,10 +116,14 @@ class Holdings:
             if weights is None:
                 held = held or [Member(descriptor, 1) for descriptor in self.usable()]
             # A built-in scheme may have grown since the library was indexed.
-            is_strict = any(name not in BUILT_IN for name, _ in weights or ())
+            is_strict = any(
+                name not in BUILT_IN or name in DESCRIPTORS.entry_points for name, _ in weights or ()
+            )
             if not held or (is_strict and len(held) < len(members)):
                 raise self._not_indexed([member.descriptor for member in members if member not in held])
             members = held
+        elif costly := [member.descriptor for member in members if needs_preparing(member.descriptor)]:
+            raise self._not_indexed(costly)  # Searching an empty library is no reason for a download.
         for member in members:
             check_layout(member.descriptor, self._known)
         members = [replace(member, measure=measure or member.measure) for member in normalised(members)]
@@ -117,13 +131,25 @@ class Holdings:
 
     def _held_form(self, descriptor: Descriptor) -> Descriptor:
         """A bare name stands for the parameters that the library was indexed with."""
+        descriptor = self._pinned_form(descriptor)
         if identity(descriptor) in self._present or descriptor.label != descriptor.name:
             return descriptor
         return next(iter(self.usable(descriptor.name)), descriptor)
 
+    def _pinned_form(self, descriptor: Descriptor) -> Descriptor:
+        """Of the held forms that it stands for, the one that most items have."""
+        if identity(descriptor) in self._present or type(descriptor).stands_for is Descriptor.stands_for:
+            return descriptor
+        forms = filter(descriptor.stands_for, self.usable(descriptor.name))
+        return max(forms, key=self._count, default=descriptor)
+
+    def _count(self, descriptor: Descriptor) -> int:
+        return sum(count for profile, count in self._profiles.items() if identity(descriptor) in profile)
+
     def usable(self, name: str | None = None) -> list[Descriptor]:
         stored = [self._known[key] for key in sorted(self._present) if name in (None, self._known[key].name)]
-        return [descriptor for descriptor in map(installed_form, stored) if descriptor]
+        held = [descriptor for descriptor in map(installed_form, stored) if descriptor]
+        return [descriptor for descriptor in held if not any(other.supersedes(descriptor) for other in held)]
 
     def _not_indexed(self, descriptors: list[Descriptor]) -> InvalidArgumentError:
         labels = ", ".join(descriptor.label for descriptor in descriptors)

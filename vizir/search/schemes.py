@@ -56,6 +56,8 @@ BUILT_IN = {
     "motion": Scheme(
         {"camera-motion": 3, "motion-activity": 3, "parametric-motion": 2, "motion-trajectory": 2}
     ),
+    "subject": Scheme({"subject": 1}),
+    "text": Scheme({"text": 1}),
 }
 
 
@@ -159,12 +161,14 @@ def _flatten(
     members = []
     for spelling, weight in weights_from(scheme.weights).items():
         name, parameters = parse(spelling)
-        if name in above or len(above) > _DEEPEST_SCHEME:
+        # Inside a scheme that is named after a descriptor, that name means the descriptor.
+        is_descriptor = name in DESCRIPTORS.entry_points and (above[-1:] == (name,) or bool(parameters))
+        if not is_descriptor and (name in above or len(above) > _DEEPEST_SCHEME):
             chain = " → ".join((*above, name))
             raise InvalidArgumentError(
                 f"A scheme must not hold itself or nest over {_DEEPEST_SCHEME} deep: {chain}."
             )
-        if name in schemes and not parameters:
+        if name in schemes and not (parameters or is_descriptor):
             if name not in done:
                 done[name] = _flatten(schemes[name], schemes, (*above, name), done)
             inner = done[name]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -9,7 +10,13 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description, Descriptor
-from vizir.descriptors.extraction import Subject, describe_shot, describes_groups
+from vizir.descriptors.extraction import (
+    Subject,
+    describe_batch,
+    describe_shot,
+    describes_groups,
+    working_sizes,
+)
 from vizir.errors import NotApplicableError, VizirError
 from vizir.media.picture import Frame
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of
@@ -64,7 +71,9 @@ class Summariser:
         self.errors: dict[Descriptor, VizirError] = {}
         self.micon = Micon()
         self._watch = watch
-        self._of_stills = [d for d in descriptors if _describes_stills(d)]
+        self._of_stills = [d for d in descriptors if _describes_stills(d) and d.batch_size == 1]
+        self._of_batches = [d for d in descriptors if _describes_stills(d) and d.batch_size > 1]
+        self._batch: list[tuple[Subject, Descriptions]] = []
         self._of_groups = [d for d in descriptors if describes_groups(d)]
         self._samples = {d.working_size: _Sample(d.working_size) for d in self._of_groups}
         self._drift = _Drift()
@@ -97,12 +106,27 @@ class Summariser:
                 self._micon_stride *= 2
 
     def _key_frame(self, frame: VideoFrame) -> KeyFrame:
-        subject = Subject(cache(frame.picture))
-        descriptions = self._described(self._of_stills, subject.describe)
+        picture_at = cache(frame.picture)
+        descriptions = self._described(self._of_stills, Subject(picture_at).describe)
+        if self._of_batches:
+            pictures = {size: picture_at(size) for size in working_sizes(self._of_batches)}
+            self._batch.append((Subject(pictures.__getitem__), descriptions))
+            if len(self._batch) >= min(d.batch_size for d in self._of_batches):
+                self._finish_batch()
         preview = jpeg_of(frame.picture(THUMBNAIL_SIZE).rgb, _QUALITY)
         return KeyFrame(frame.index, frame.time, self._drift.is_black, descriptions, preview)
 
+    def _finish_batch(self) -> None:
+        batch, self._batch = self._batch, []
+        for descriptor in self._of_batches if len(batch) > 1 else ():
+            self._watch(descriptor)
+            with suppress(VizirError):  # One at a time, below, finds the frame that is to blame.
+                describe_batch(descriptor, [subject for subject, _ in batch])
+        for subject, descriptions in batch:
+            descriptions |= self._described(self._of_batches, subject.describe)
+
     def _summary(self, shot: Shot) -> ShotSummary:
+        self._finish_batch()
         keys = self._keys_of(shot)
         keys = [key for key in keys if not key.is_black] or keys[:1]
         representative = max(keys, key=lambda key: (bool(key.preview), _merit(key)))

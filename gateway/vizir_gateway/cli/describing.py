@@ -28,7 +28,9 @@ def describe(
 
     if as_xml and as_json:
         raise typer.BadParameter("Choose --xml or --json.")
-    descriptions = describe_with_scheme(images if len(images) > 1 else images[0], weights_from(descriptors))
+    descriptions = describe_with_scheme(
+        images if len(images) > 1 else images[0], weights_from(descriptors), is_trusted=True
+    )
     if len(images) > 1:
         stills = [d.descriptor.name for d in descriptions if not describes_groups(d.descriptor)]
         if stills:

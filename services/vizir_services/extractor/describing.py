@@ -1,6 +1,7 @@
 """Describes a query's example. This runs in a worker process."""
 
 from vizir.descriptors.catalogue import find_descriptor, identity
+from vizir.descriptors.extraction import load_all
 from vizir.errors import VizirError
 from vizir.indexing.extracting import StepListener
 from vizir.search.examples import describe_afresh
@@ -11,9 +12,10 @@ Answer = tuple[str, tuple[bytes, bytes] | str]
 
 
 def describe(example: Example, spellings: list[str], on_step: StepListener) -> list[Answer | VizirError]:
-    on_step(0, None)
     try:
         descriptors = list(map(find_descriptor, spellings))
+        load_all(descriptors)
+        on_step(0, None)
         described = describe_afresh(example, descriptors, lambda: on_step(0, None))
     except VizirError as error:
         return [error]

@@ -1,0 +1,1 @@
+"""Descriptors from neural networks. Importing them needs neither PyTorch nor a network."""

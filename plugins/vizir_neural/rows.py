@@ -1,0 +1,59 @@
+"""Embeddings as 8-bit rows, and the angle between such rows."""
+
+import hashlib
+from functools import cache
+
+import numpy as np
+
+from vizir.plugin import Array, Descriptor, Kernel, Measure, kernel
+
+LARGEST = 127
+SPREAD = LARGEST / 4  # The root mean square of a row's elements. Few lie beyond four times it.
+
+
+def quantised(embeddings: Array) -> Array:
+    """Rows of equal norm, with the angles that the embeddings have.
+
+    A few elements of an embedding are many times as large as the rest. A fixed rotation spreads them, so that
+    one scale suits every element of every model.
+    """
+    from scipy.fft import dct
+
+    turned = dct(embeddings.astype(np.float64) * _signs(embeddings.shape[1]), norm="ortho")
+    spread = np.sqrt(np.square(turned).mean(axis=1, keepdims=True)).clip(1e-30)
+    rows: Array = np.rint(turned * (SPREAD / spread)).clip(-LARGEST, LARGEST).astype(np.int8)
+    return rows
+
+
+@cache
+def _signs(length: int) -> Array:
+    # From a hash, since NumPy does not promise the same random numbers in every release.
+    return np.where(np.frombuffer(hashlib.shake_128(b"vizir").digest(length), np.uint8) & 1, 1.0, -1.0)
+
+
+@kernel(inline=True)
+def _one_minus_cosine(query: Array, row: Array) -> float:
+    product = own = other = np.int32(0)
+    for i in range(len(row)):
+        x, y = np.int32(query[i]), np.int32(row[i])
+        product = np.int32(product + x * y)
+        own = np.int32(own + x * x)
+        other = np.int32(other + y * y)
+    norms = np.sqrt(np.float64(own) * np.float64(other))
+    return float(max(1 - product / norms, 0.0) if norms else own != other)
+
+
+class Cosine(Measure):
+    """1 − the cosine of the angle between two rows, from exact whole-number sums.
+
+    It stands in for the general measure of this name, which would first shift the rows to 0..1.
+    """
+
+    name = "cosine"
+
+    def kernel(self, descriptor: Descriptor) -> Kernel:
+        return _one_minus_cosine
+
+    def typical(self, descriptor: Descriptor) -> float:
+        # Elements are close to normal, so the mean of |x − y| is spread × √(4 × distance / π).
+        return float(np.pi / 4 * (descriptor.typical_difference * 2 * LARGEST / SPREAD) ** 2)
