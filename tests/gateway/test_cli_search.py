@@ -112,3 +112,9 @@ def test_calibrating_gives_a_new_version(indexed):
 )
 def test_bad_input_gets_a_message(photos, arguments, message):
     assert message in vizir("search", *arguments.split(), code=1, cwd=photos).stderr
+
+
+def test_words_need_no_descriptor_option(indexed, photos):
+    indexed.index(photos, "test-apart")
+
+    assert ranking(vizir_json("search", "--text", "red")) == ranking(indexed.search(text="red"))

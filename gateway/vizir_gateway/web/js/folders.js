@@ -6,15 +6,36 @@ import { icon } from "./icons.js";
 import { watchJob } from "./jobs.js";
 import { showError } from "./messages.js";
 import { togglePlaces } from "./places.js";
+import { heldOf, isInstalled } from "./schemes.js";
 import { baseName, shown } from "./text.js";
+
+const EXTRAS = {
+  text: ["Words", "slow; downloads a model once"],
+  subject: ["Subject", "slow; downloads a model once"],
+  object: ["Object", "the same thing from another angle, or from a part"],
+};
+
+/** What the library has is ticked, so that the new pictures are found in the same ways. */
+async function offerExtras(node) {
+  const [schemes, plugins] = await Promise.all([get("schemes"), get("plugins")]);
+  const names = Object.keys(EXTRAS).filter((name) => Object.hasOwn(schemes, name) && isInstalled(name, { schemes, plugins }));
+  fill(node, element("legend", {}, "Also make it searchable by"), names.map((name) => {
+    const held = heldOf(name, { schemes });
+    return element("label", { class: "check" },
+      element("input", { type: "checkbox", value: held[0] ?? name, checked: held.length ? "" : null }),
+      element("span", {}, EXTRAS[name][0], element("span", { class: "muted" }, ` · ${EXTRAS[name][1]}`)));
+  })).hidden = !names.length;
+}
 
 export function openFolders() {
   const where = element("p", { class: "clip", role: "status" }, "Loading…");
   const list = element("ul", { class: "folders", "aria-label": "Folders" });
   const collection = element("input");
+  const extras = element("fieldset", { class: "extras", hidden: "" });
   const error = element("p", { class: "error", role: "alert", hidden: "" });
   const add = element("button", { class: "primary", disabled: "" }, "Add this folder");
   const fail = (failure) => showError(error, failure);
+  const offering = offerExtras(extras).catch(fail);
   let trail = [];
 
   const entry = (symbol, text, next) =>
@@ -39,7 +60,11 @@ export function openFolders() {
   }
 
   async function start() {
-    const { id } = await post("jobs", { path: trail.at(-1), collection: collection.value.trim() || undefined });
+    add.disabled = true;
+    await offering;
+    const ticked = [...extras.querySelectorAll(":checked")].map((box) => box.value);
+    const descriptors = ticked.length ? ["default", ...ticked] : undefined;
+    const { id } = await post("jobs", { path: trail.at(-1), descriptors, collection: collection.value.trim() || undefined });
     dialog.close();
     togglePlaces(true);
     watchJob({ id, path: trail.at(-1), state: "running" });
@@ -47,10 +72,10 @@ export function openFolders() {
 
   function submit(event) {
     event.preventDefault();
-    start().catch(fail);
+    start().catch(fail).finally(() => (add.disabled = false));
   }
 
   const dialog = openDialog("Add a folder", element("form", { class: "stack", submit },
-    where, list, error, element("div", { class: "row" }, element("label", {}, "Collection (optional)", collection), add)));
+    where, list, extras, error, element("div", { class: "row" }, element("label", {}, "Collection (optional)", collection), add)));
   enter([]).catch(fail);
 }

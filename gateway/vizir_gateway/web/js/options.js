@@ -4,6 +4,7 @@ import { byId, fill } from "./dom.js";
 import { onStatus, status, usableDescriptors } from "./library.js";
 import { report, toast } from "./messages.js";
 import { on, query, refine } from "./query.js";
+import { heldOf, isInstalled } from "./schemes.js";
 import { shown, spoken } from "./text.js";
 import { chosenMeasures, chosenWeights, drawWeights, flattened, forChosen, settingOf } from "./weights.js";
 
@@ -45,15 +46,16 @@ function showLabels(chosen) {
 function draw() {
   if (!offered) return;
   const { descriptors, measures, scales, model, rerank, condition } = query.options;
-  const schemes = Object.keys(offered.schemes).filter((name) => name !== "default");
+  const schemes = Object.keys(offered.schemes).filter((name) => name !== "default" && (heldOf(name, offered).length || isInstalled(name, offered)));
   offer(fields.scheme, "Default", [...schemes, CUSTOM], typeof descriptors === "object" ? CUSTOM : descriptors,
-    (name) => (name === CUSTOM ? "My own weights" : spoken(name)));
+    (name) => (name === CUSTOM ? "My own weights" : spoken(name) + (schemes.includes(name) && !heldOf(name, offered).length ? " (not indexed)" : "")));
   offer(fields.model, "Automatic", Object.keys(offered.models), model);
   showLabels(query.where);
   showWeights(descriptors, measures ?? {}, scales ?? {});
   explainModel();
   for (const name of FILTERS) fields[name].value = query.where[name] ?? "";
   fields.rerank.checked = Boolean(rerank);
+  fields.fold_copies.checked = Boolean(query.options.fold_copies);
   fields.condition.value = condition ?? "";
 }
 
@@ -76,6 +78,7 @@ function apply(event) {
       model: fields.model.value,
       fold: query.options.fold,
       rerank: fields.rerank.checked,
+      fold_copies: fields.fold_copies.checked,
       condition: fields.condition.value.trim(),
     }),
   });

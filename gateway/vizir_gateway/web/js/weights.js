@@ -4,11 +4,14 @@ import { shown, spoken } from "./text.js";
 
 let rows = [];
 
+/** Inside a scheme that is named after a descriptor, that name means the descriptor. */
+const without = (schemes, name) => Object.fromEntries(Object.entries(schemes).filter(([other]) => other !== name));
+
 /** What each descriptor weighs in `weights`, which may name schemes. */
 export function flattened(weights, schemes, into = {}, scale = 1) {
   for (const [name, weight] of Object.entries(weights)) {
     const inner = Object.hasOwn(schemes, name) && schemes[name].weights;
-    if (inner) flattened(inner, schemes, into, (scale * weight) / Object.values(inner).reduce((a, b) => a + b));
+    if (inner) flattened(inner, without(schemes, name), into, (scale * weight) / Object.values(inner).reduce((a, b) => a + b));
     else into[name] = (into[name] ?? 0) + scale * weight;
   }
   return into;
@@ -18,7 +21,7 @@ export function flattened(weights, schemes, into = {}, scale = 1) {
 export function settingOf(descriptor, kind, weights, schemes) {
   return Object.keys(weights).filter((name) => Object.hasOwn(schemes, name)).map((name) => {
     const { weights: inner, [kind]: given = {} } = schemes[name];
-    return given[descriptor] ?? given[descriptor.split("(")[0]] ?? settingOf(descriptor, kind, inner, schemes);
+    return given[descriptor] ?? given[descriptor.split("(")[0]] ?? settingOf(descriptor, kind, inner, without(schemes, name));
   }).find(Boolean);
 }
 

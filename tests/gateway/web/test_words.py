@@ -1,0 +1,47 @@
+"""The search box in Chromium, against `vizir serve`."""
+
+import pytest
+from playwright.sync_api import expect
+
+import vizir
+from tests.gateway.web.test_page import button, expect_hits, group
+from tests.support.gateway import serving
+from tests.support.pictures import draw
+
+pytestmark = pytest.mark.xdist_group("page")
+
+WORDS = "<b>red</b> & #1"
+
+
+def test_words_are_searched_marked_linked_and_removed(page, tmp_path):
+    files = [draw(tmp_path / "photos" / f"{seed}.png", seed) for seed in range(8)]
+    with vizir.open(tmp_path / "library") as library:
+        library.index(files, "color-layout")
+        with serving(tmp_path / "library") as gateway:
+            page.goto(gateway.url)
+            expect(page.locator("#count")).to_have_text("8 pictures")
+            expect(page.locator("#words")).to_be_hidden()
+
+            library.index(files, "test-apart")
+            page.reload()
+            expect(page.locator("#words")).to_be_visible()
+            page.keyboard.press("f")
+            page.keyboard.type(WORDS)
+            page.keyboard.press("Enter")
+            hits = library.search(text=WORDS)
+            expect_hits(page, hits)
+            expect(group(page, "Positive")).to_have_text(f"“{WORDS}”")
+
+            button(page.locator(".cell").nth(1), "Positive").click()
+            button(page, "Refine").click()
+            page.reload()
+            expect_hits(page, library.search(hits[1], text=WORDS))
+            expect(page.locator("#words")).to_have_value(WORDS)
+
+            button(page, f"Remove “{WORDS}”").click()
+            button(page, "Refine").click()
+            expect_hits(page, library.search(hits[1]))
+            expect(page.locator("#words")).to_have_value("")
+            page.go_back()
+            expect(page.locator("#words")).to_have_value(WORDS)
+            page.close()
