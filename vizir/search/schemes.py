@@ -56,6 +56,7 @@ BUILT_IN = {
     "motion": Scheme(
         {"camera-motion": 3, "motion-activity": 3, "parametric-motion": 2, "motion-trajectory": 2}
     ),
+    "object": Scheme({"object": 1}),
     "subject": Scheme({"subject": 1}),
     "text": Scheme({"text": 1}),
 }
