@@ -40,7 +40,9 @@ def _one_minus_cosine(query: Array, row: Array) -> float:
         own = np.int32(own + x * x)
         other = np.int32(other + y * y)
     norms = np.sqrt(np.float64(own) * np.float64(other))
-    return float(max(1 - product / norms, 0.0) if norms else own != other)
+    if not norms:
+        return 0.0 if own == other else 1.0
+    return float(max(1 - product / norms, 0.0))
 
 
 class Cosine(Measure):

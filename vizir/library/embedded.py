@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vizir.columns.cache import ColumnCache
+from vizir.descriptors.extraction import prepare_all
 from vizir.descriptors.stored import stored_form
 from vizir.errors import StoreError
 from vizir.indexing.options import IndexOptions
@@ -35,7 +36,8 @@ class EmbeddedLibrary(StoredLibrary):
         store.listeners += (self._originals.follow,)
         reader = ExampleReader(store, self._original)
         thumbnails = ThumbnailFolder(folder / CACHE / "thumbnails")
-        super().__init__(str(folder), store, ColumnScanner(store, self._columns), reader, thumbnails)
+        scanner = ColumnScanner(store, self._columns)
+        super().__init__(str(folder), store, scanner, reader, thumbnails, folder / CACHE)
         self._workers = WorkerPool()
 
     def close(self) -> None:
@@ -52,7 +54,10 @@ class EmbeddedLibrary(StoredLibrary):
         from vizir.indexing.job import LocalIndexJob
         from vizir.indexing.survey import Survey
 
-        wanted = list(map(stored_form, Holdings(self._store).to_index(options.descriptors)))
+        # A job that is confined to some folders runs for somebody else.
+        descriptors = Holdings(self._store).to_index(options.descriptors, options.links_within is None)
+        prepare_all(descriptors)
+        wanted = list(map(stored_form, descriptors))
         job = LocalIndexJob(self._store, self._thumbnails, wanted, options, progress, cancel, self._workers)
         own = str(self.folder / DATABASE), str(self.folder / CACHE), str(self.folder / ORIGINALS)
         report = job.run(Survey(self._store, paths), is_own=lambda path: path.startswith(own))
