@@ -18,8 +18,8 @@ _TARGETS: dict[int, Target] = {1: ("≥", 0.70), 3: ("≥", 0.72)}
 
 def measure(_: Options) -> Iterator[Row]:
     with vizir.open(indexed(dataset("corel1k"))) as corel:
-        yield _reranked("corel1k", corel, None, DEFAULT_DEPTH, ("≥", 0.75))
-        yield _reranked("corel1k", corel, _SAMPLE, 300)
+        yield reranked("corel1k", corel, None, DEFAULT_DEPTH, ("≥", 0.75))
+        yield reranked("corel1k", corel, _SAMPLE, 300)
         yield from _with_feedback(corel, None, None, _TARGETS)
         for model in MODELS:
             yield from _with_feedback(corel, model, _SAMPLE, {})
@@ -30,19 +30,24 @@ def measure(_: Options) -> Iterator[Row]:
         "dvd-covers": dataset("dvd-covers"),
     }.items():
         with vizir.open(indexed(folder)) as library:
-            yield _reranked(name, library, _SAMPLE, DEFAULT_DEPTH)
+            yield reranked(name, library, _SAMPLE, DEFAULT_DEPTH)
 
 
-def _reranked(
-    name: str, library: vizir.Library, sample: int | None, depth: int, target: Target | None = None
+def reranked(
+    name: str,
+    library: vizir.Library,
+    sample: int | None,
+    depth: int,
+    target: Target | None = None,
+    scheme: str | None = None,
 ) -> Row:
-    result = library.evaluate(compare={"rerank": depth}, sample=sample)
+    result = library.evaluate(scheme, compare={"descriptors": scheme, "rerank": depth}, sample=sample)
     before, after = (method.mean_average_precision.mean for method in result.methods)
     timed = library.items()[:_TIMED]
 
     def search_some(rerank: int) -> None:
         for item in timed:
-            library.search(item, rerank=rerank)
+            library.search(item, descriptors=scheme, rerank=rerank)
 
     seconds = cpu_seconds({str(r): partial(search_some, r) for r in (0, depth)}, rounds=3)
     plain, slow = (milliseconds(total / _TIMED) for total in seconds.values())

@@ -69,20 +69,20 @@ def descriptors_key(held: Weights = None) -> str:
     return hashlib.sha256(repr(sorted(identities)).encode()).hexdigest()[:12]
 
 
-def index_all(library: vizir.Library, folder: Path) -> vizir.IndexReport:
+def index_all(library: vizir.Library, folder: Path, held: Weights = None) -> vizir.IndexReport:
     """A figure would flatter if pictures were left out."""
-    report = library.index(folder)
+    report = library.index(folder, held)
     if report.failed or report.skipped:
         raise RuntimeError(f"Indexing {folder} gave {report}: {report.problems[0]}")
     return report
 
 
-def indexed(folder: Path) -> Path:
+def indexed(folder: Path, held: Weights = "default") -> Path:
     """Where an up-to-date library of the folder is."""
     place = hashlib.sha256(bytes(folder)).hexdigest()[:6]
-    location = CACHE / f"{folder.name}-{place}-{descriptors_key('default')}"
+    location = CACHE / f"{folder.name}-{place}-{descriptors_key(held)}"
     with vizir.open(location) as library:
-        index_all(library, folder)
+        index_all(library, folder, held)
         library.remove_missing()
     return location
 

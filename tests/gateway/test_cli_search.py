@@ -115,6 +115,9 @@ def test_bad_input_gets_a_message(photos, arguments, message):
 
 
 def test_words_need_no_descriptor_option(indexed, photos):
-    indexed.index(photos, "test-apart")
+    indexed.index(photos / "00.png", "test-apart")
 
-    assert ranking(vizir_json("search", "--text", "red")) == ranking(indexed.search(text="red"))
+    assert len(vizir_json("search", "--text", "red")) == 1
+    hits = vizir_json("search", "--text", "red", "--in", photos)
+    assert len(hits) == len(indexed)
+    assert ranking(hits) == ranking(indexed.search(text="red"))

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from vizir.descriptors.extraction import describes_text
 from vizir.descriptors.stored import installed_form
+from vizir.descriptors.verifying import verifies
 from vizir.indexing.report import Problem
 from vizir.store.interface import Store
 from vizir.store.video_parts import MARKS, whole_counts
@@ -17,6 +18,7 @@ class DescriptorStatus(Struct, frozen=True):
     items: int
     usable: bool  # False if its plugin is absent, or has another version now.
     takes_words: bool = False
+    verifies: bool = False  # Whether re-ranking lets it check the candidates.
 
 
 class Status(Struct, frozen=True):
@@ -42,7 +44,10 @@ def status_of(store: Store, location: str, computed_elsewhere: int | None) -> St
         installed = installed_form(known[identity])
         name = installed.label if installed else known[identity].spelling
         takes_words = installed is not None and describes_text(installed)
-        descriptors.append(DescriptorStatus(name, identity, items, installed is not None, takes_words))
+        checks = installed is not None and verifies(installed)
+        descriptors.append(
+            DescriptorStatus(name, identity, items, installed is not None, takes_words, checks)
+        )
     problems = problems_of(store)
     failed = {problem.path for problem in problems if problem.outcome == "failed"}
     return Status(

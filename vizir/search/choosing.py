@@ -85,7 +85,7 @@ class Holdings:
                 "No item is indexed for search by words in the installed version. "
                 f"Index with the {TEXT} scheme first: vizir index PATH -d {TEXT}"
             )
-        return min(descriptors, key=lambda descriptor: descriptor.name != TEXT)
+        return min(descriptors, key=lambda descriptor: (descriptor.name != TEXT, descriptor.label != TEXT))
 
     def chosen(self, weights: dict[str, float] | None) -> list[Member]:
         """The members of a query that names only these weights."""

@@ -50,7 +50,9 @@ Transform = Annotated[
 Condition = Annotated[
     str | None, _similarity("--if --condition", "Only items whose distances meet this condition.", "TEXT")
 ]
-Rerank = Annotated[bool, _similarity("--rerank", "Reorder the best hits by how they resemble each other.")]
+Rerank = Annotated[
+    bool, _similarity("--rerank", "Reorder the best hits by a closer look. Use it with -d object.")
+]
 RerankDepth = Annotated[int | None, _similarity("--rerank-depth", "Re-rank this many candidates.", "N")]
 ToExpression = Annotated[bool, _output("--to-expression", "Print the condition that selects the same hits.")]
 NoShortcuts = Annotated[bool, _similarity("--no-shortcuts", "Measure every distance. The hits are the same.")]
@@ -71,6 +73,7 @@ Top = Annotated[int | None, _output("-k --top", "How many hits. The default is 2
 All = Annotated[bool, _output("--all", "Every hit.")]
 Offset = Annotated[int | None, _output("--offset", "Hits to pass over, for paging.", "N")]
 Fold = Annotated[str | None, _output("--fold", "One hit for each shot, or for each video.", "shot|video")]
+FoldCopies = Annotated[bool, _output("--fold-copies", "One hit for a picture and its duplicates.")]
 Parts = Annotated[bool, _output("--parts", "Show each descriptor's share of the distance.")]
 Coordinates = Annotated[bool, _output("--coordinates", "Show each hit's place in distance space.")]
 Explain = Annotated[bool, _output("--explain", "Show the plan, and the rows that each step touched.")]

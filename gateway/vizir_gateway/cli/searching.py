@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 # What a saved query leaves open: how much of its result is shown, and how.
 _BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset", "fold"}
 _BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "partial", "print_query", "html"}
+_BESIDE_A_SAVED_QUERY |= {"fold_copies"}
 
 
 def search(
@@ -68,6 +69,7 @@ def search(
     every: option.All = False,
     offset: option.Offset = None,
     fold: option.Fold = None,
+    fold_copies: option.FoldCopies = False,
     parts: option.Parts = False,
     coordinates: option.Coordinates = False,
     explain: option.Explain = False,
@@ -126,7 +128,7 @@ def search(
             print_conditions(queries, as_json)
             return
         with waiting("Loading the model for words") if queries[0].has_words else nullcontext():
-            results = opened.run_batch(queries)
+            results = list(map(opened.run_folded, queries)) if fold_copies else opened.run_batch(queries)
         if not any(results):
             is_empty = not inside and not len(opened)
             warn(
@@ -154,6 +156,7 @@ def _refuse_clashes(context: typer.Context) -> None:
         if (value := context.params.get(parameter.name or "")) is not False and value not in (None, (), [])
     }
     clashes = [("every", "k"), ("html", "each"), ("html", "print_query"), ("html", "to_expression")]
+    clashes += [("fold_copies", "print_query"), ("fold_copies", "to_expression")]
     clashes += [("query_file", name) for name in flags if name and name not in _BESIDE_A_SAVED_QUERY]
     for one, other in clashes:
         if one in flags and other in flags:
@@ -166,17 +169,21 @@ def _read_query(file: str) -> "Query":
     )
 
 
-def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
+def _descriptors_for(library: "Library", query: "Query") -> dict[str, float]:
     from vizir.descriptors.extraction import describes_text
     from vizir.search.choosing import TEXT
     from vizir.search.schemes import Scheme, flatten
 
-    tested = {axis.descriptor: 1.0 for axis in query.condition_axes}
-    wanted = tested | (query.descriptors or {TEXT if query.has_words else "default": 1.0})
-    if query.has_words and not any(
-        describes_text(m.descriptor) for m in flatten(Scheme(wanted), library.schemes())
-    ):
-        wanted[TEXT] = 1.0
-    report = run_index(library, folders, descriptors=wanted)
+    wanted = {axis.descriptor: 1.0 for axis in query.condition_axes} | (query.descriptors or {})
+    if not query.has_words:
+        return wanted if query.descriptors else wanted | {"default": 1.0}
+    if wanted and any(describes_text(m.descriptor) for m in flatten(Scheme(wanted), library.schemes())):
+        return wanted
+    held = [descriptor.name for descriptor in library.status().descriptors if descriptor.takes_words]
+    return wanted | dict.fromkeys(held or [TEXT], 1.0)
+
+
+def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
+    report = run_index(library, folders, descriptors=_descriptors_for(library, query))
     if report.added or report.updated or report.failed:
         warn(f"{str(report).capitalize()}.")

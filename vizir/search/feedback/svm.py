@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.search.feedback import merge
 from vizir.search.feedback.kernels import normalised_sum, scoring_of, transformed
 from vizir.search.feedback.marks import distances_among
 from vizir.search.plan import KernelSum
@@ -25,7 +26,9 @@ _NARROWEST_GAP = 1e-4
 
 def learn(evidence: Evidence, space: Space) -> Scoring:
     if not evidence.negatives:
-        return one_sided(evidence, space)
+        # The nearest mark would decide, and that is always a picture.
+        has_words = any(mark.apart for mark in evidence.positives)
+        return (merge.learn if has_words else one_sided)(evidence, space)
     from sklearn.svm import SVC
 
     marks = [*evidence.positives, *evidence.negatives]

@@ -11,8 +11,9 @@ export function reason(hit) {
   const ranked = nearestFirst(hit);
   if (!ranked.length) return "Unlike the negative examples";
   if (ranked.every(([, distance]) => distance < 1e-6)) return "Same as an example";
+  if (hit.outline?.length) return "Shows the example, or part of it";
   const near = ranked.filter(([, distance]) => distance < UNRELATED).slice(0, 2);
-  return near.length ? `Near in ${near.map(([name]) => spoken(name).toLowerCase()).join(" and ")}` : "Near in no descriptor";
+  return near.length ? `Near in ${near.map(([name]) => (name === "text" ? "meaning" : spoken(name).toLowerCase())).join(" and ")}` : "Near in no descriptor";
 }
 
 export function reasonTable(hit) {
