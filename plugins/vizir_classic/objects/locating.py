@@ -14,7 +14,9 @@ SURE = 10  # Inliers that chance does not give.
 _FEWEST_FOR_PERSPECTIVE = 12
 _TOLERANCE = 4.0  # Pixels.
 _WITNESSES = 2
-_ASKED_AGAIN = 50  # Of the first candidates. Beyond them, only those with a weak match are.
+# The first candidates always get a full check. The rest must pass a glance with the strongest keypoints.
+_LIKELY = 30
+_GLANCE_KEYPOINTS, _GLANCE_PAIRS = 192, 3
 _HEARSAY = 0.8  # What an inlier counts through a witness.
 _COPY = 0.6  # A candidate that has this share of the example's keypoints would find nothing new.
 _LONGEST_STRETCH = 5.0
@@ -33,7 +35,13 @@ def locate_all(example: Keypoints, candidates: Sequence[Keypoints]) -> list[Loca
 
     Two poor views of an object often have too little in common, while both match a good one.
     """
-    found = [locate(example, candidate) for candidate in candidates]
+    strongest = example.only(np.arange(example.frames.shape[1]) < _GLANCE_KEYPOINTS)
+    found = [
+        locate(example, candidate)
+        if place < _LIKELY or len(_pairs(strongest, candidate)) >= _GLANCE_PAIRS
+        else None
+        for place, candidate in enumerate(candidates)
+    ]
     sure = [
         (place, location)
         for place, location in enumerate(found)
@@ -42,7 +50,7 @@ def locate_all(example: Keypoints, candidates: Sequence[Keypoints]) -> list[Loca
     for place, link in sorted(sure, key=lambda entry: -entry[1].inliers)[:_WITNESSES]:
         witness = _shared_part(candidates[place], link)
         for other, (candidate, direct) in enumerate(zip(candidates, found, strict=True)):
-            is_in_doubt = direct.inliers < 2 * SURE if direct else other < _ASKED_AGAIN
+            is_in_doubt = direct.inliers < 2 * SURE if direct else other < _LIKELY
             if is_in_doubt and other != place and (onward := locate(witness, candidate)):
                 inliers = _HEARSAY * min(link.inliers, onward.inliers)
                 if not direct or inliers > direct.inliers:
@@ -51,7 +59,7 @@ def locate_all(example: Keypoints, candidates: Sequence[Keypoints]) -> list[Loca
 
 
 def locate(example: Keypoints, candidate: Keypoints) -> Location | None:
-    pairs = agreeing_pairs(example.signatures, example.frames, candidate.signatures, candidate.frames)
+    pairs = _pairs(example, candidate)
     return _fitted(pairs[:, :2].copy(), pairs[:, 2:].copy()) if len(pairs) >= _FEWEST_PAIRS else None
 
 
@@ -59,6 +67,12 @@ def projected(points: Array, mapping: Array) -> Array | None:
     """`None` if some lie beyond the horizon."""
     mapped = points @ mapping[:, :2].T + mapping[:, 2]
     return mapped[:, :2] / mapped[:, 2:] if (mapped[:, 2] > 1e-3).all() else None
+
+
+def _pairs(example: Keypoints, candidate: Keypoints) -> Array:
+    return np.asarray(
+        agreeing_pairs(example.signatures, example.frames, candidate.signatures, candidate.frames)
+    )
 
 
 def _fitted(ours: Array, theirs: Array) -> Location | None:
