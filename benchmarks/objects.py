@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 import vizir
-from benchmarks.support.datasets import CACHE, cached, corel_photos, dataset, descriptors_key
+from benchmarks.support.datasets import CACHE, cached, corel_photos, dataset, descriptors_key, indexed
 from benchmarks.support.pair_matching import matching_every_picture
 from benchmarks.support.table import Options, Row, Target
 from benchmarks.support.timing import cpu_seconds, milliseconds
@@ -39,6 +39,8 @@ def measure(_: Options) -> Iterator[Row]:
         yield from _among_distractors(library, covers)
         yield from _crops("photo", library, corel_photos()[:: 1000 // _CROPS])
         yield from _crops("large picture", library, sorted(large.glob("*.jpg")))
+    with vizir.open(indexed(dataset("corel1k"))) as library:
+        yield from _crops("photo", library, corel_photos()[:: 1000 // _CROPS], "default")
 
 
 def _quality(name: str, library: vizir.Library, target: Target | None = None) -> Row:
@@ -87,7 +89,7 @@ def _among_distractors(library: vizir.Library, covers: Path) -> Iterator[Row]:
     yield Row("Outlines on distractors", strays, detail=detail)
 
 
-def _crops(kind: str, library: vizir.Library, files: Sequence[Path]) -> Iterator[Row]:
+def _crops(kind: str, library: vizir.Library, files: Sequence[Path], scheme: str = "object") -> Iterator[Row]:
     """A crop with too little detail counts as a miss."""
     random, items = np.random.default_rng(0), [library.item(file) for file in files]
     # A large picture holds the photos, and a crop of it may hold one of them, so each ignores the other.
@@ -100,7 +102,7 @@ def _crops(kind: str, library: vizir.Library, files: Sequence[Path]) -> Iterator
             corner = random.integers(size - side + 1)
             example = vizir.Example(item=item.id, crop=(*corner.tolist(), *(corner + side).tolist()))
             try:
-                hits = library.search(example, descriptors="object", rerank=True, k=50)
+                hits = library.search(example, descriptors=scheme, rerank=scheme == "object", k=50)
             except vizir.InvalidArgumentError:
                 continue
             best = next(hit for hit in hits if not _is_other_kind(Path(hit.path), is_large))
@@ -108,10 +110,12 @@ def _crops(kind: str, library: vizir.Library, files: Sequence[Path]) -> Iterator
             if best.id == item.id and best.outline:
                 truth = (corner + side * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])) / size
                 errors.append(np.abs(best.outline - truth).max())
-        detail = (
-            f"{len(errors)} of {len(items)} outlined; median error {np.median(errors or [1]):.2%} of a side"
+        detail = f"{len(errors)} of {len(items)} outlined"
+        if errors:
+            detail += f"; median error {np.median(errors):.2%} of a side"
+        yield Row(
+            f"{scheme}: whole {kind} from {share:.0%} of its area", first / len(items), "first", detail=detail
         )
-        yield Row(f"Whole {kind} from {share:.0%} of its area", first / len(items), "first", detail=detail)
 
 
 def _is_other_kind(path: Path, is_large: bool) -> bool:

@@ -13,7 +13,7 @@ _STEP = np.float32(1 / 64)  # Of a pixel or a radian. 16 bits then reach to 1,02
 
 
 class Keypoints(NamedTuple):
-    """Both arrays have a column for each keypoint, which suits vector instructions. The strongest is first."""
+    """Both arrays have a column for each keypoint, strongest first. That suits vector instructions."""
 
     width: int
     height: int

@@ -83,10 +83,10 @@ def _fitted(ours: Array, theirs: Array) -> Location | None:
     else:
         affine, fits = cv2.estimateAffine2D(ours, theirs, ransacReprojThreshold=_TOLERANCE, maxIters=50)
         mapping = None if affine is None else np.vstack([affine, (0, 0, 1)])
-    if mapping is None or (inliers := np.count_nonzero(fits)) < _FEWEST_PAIRS:
+    if mapping is None or (inliers := int(np.count_nonzero(fits))) < _FEWEST_PAIRS:
         return None
-    fits = fits.ravel() > 0
-    return Location(inliers, mapping, theirs[fits]) if _is_a_view(mapping, ours[fits].mean(axis=0)) else None
+    kept = np.flatnonzero(fits)
+    return Location(inliers, mapping, theirs[kept]) if _is_a_view(mapping, ours[kept].mean(axis=0)) else None
 
 
 def _is_a_view(mapping: Array, point: Array) -> bool:
