@@ -13,6 +13,7 @@ from vizir.errors import (
     MediaError,
     NotApplicableError,
     NotFoundError,
+    NotReadyError,
     PermissionDeniedError,
     PluginError,
     StoreError,
@@ -23,6 +24,7 @@ from vizir.errors import (
 if TYPE_CHECKING:
     from vizir.describing import describe, distance
     from vizir.descriptors.contract import Description
+    from vizir.duplicates.records import Duplicates
     from vizir.evaluation.advice.records import Advice
     from vizir.evaluation.analysis.records import Analysis
     from vizir.evaluation.quality.records import Evaluation
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "describing": ("describe", "distance"),
     "descriptors.contract": ("Description",),
+    "duplicates.records": ("Duplicates",),
     "evaluation.advice.records": ("Advice",),
     "evaluation.analysis.records": ("Analysis",),
     "evaluation.quality.records": ("Evaluation",),
@@ -64,6 +67,7 @@ __all__ = [
     "Advice",
     "Analysis",
     "Description",
+    "Duplicates",
     "Evaluation",
     "Example",
     "Hit",
@@ -75,6 +79,7 @@ __all__ = [
     "MediaError",
     "NotApplicableError",
     "NotFoundError",
+    "NotReadyError",
     "PermissionDeniedError",
     "PluginError",
     "Problem",

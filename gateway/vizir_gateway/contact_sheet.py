@@ -14,6 +14,7 @@ from vizir.media.still import open_still
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of, thumbnail
 from vizir.paths import shown
 from vizir.video.reading import Video, open_video
+from vizir_gateway.copy_text import facts_of, standing
 
 if TYPE_CHECKING:
     from vizir.video.shots import Shot
@@ -73,6 +74,19 @@ def shot_sheet(name: str, video: Video, shots: "list[Shot]") -> str:
 """
 
 
+def duplicate_sheet(library: Library, groups: list[Hits]) -> str:
+    sections = [
+        f"<h2>Group {number}: {len(group):,} files</h2>"
+        f'<section class="grid">{"".join(_copy_card(library, hit, group) for hit in group)}</section>'
+        for number, group in enumerate(groups, 1)
+    ]
+    return f"""{_head("VizIR duplicates")}
+<h1>{"Duplicates, with the best copy first" if groups else "No duplicates"}</h1>
+{"".join(sections)}
+</html>
+"""
+
+
 def time_code(seconds: float) -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
@@ -119,7 +133,7 @@ def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:
         f'title="{_text(name)} {share:.4f}"></i>'
         for n, (name, share) in enumerate(hit.parts.items())
     )
-    image = _image(library.thumbnail(hit))
+    image = _image(library.thumbnail(hit)) + _outline(hit)
     # Browsers start a video at the time in its address.
     fragment, moment = ("", "") if hit.time is None else (f"#t={hit.time:.3f}", f" at {time_code(hit.time)}")
     if hit.paths:
@@ -131,6 +145,29 @@ def _hit_card(library: Library, hit: Hit, rank: int, longest: float) -> str:
         f'<figure title="{"&#10;".join(map(_text, hit.paths))}">{image}<figcaption>'
         f'<span><b>{rank}</b> {name}</span><span class="distance">{hit.distance:.3f}</span>'
         f'<span class="shares">{shares}</span></figcaption></figure>'
+    )
+
+
+def _copy_card(library: Library, hit: Hit, group: Hits) -> str:
+    pixels, size, format, date = map(_text, facts_of(hit))
+    role = standing(hit, group)
+    return (
+        f'<figure class="{role}">{_image(library.thumbnail(hit))}<figcaption>'
+        f"<b>{role.title()}</b><span>{pixels}</span><span>{size}, {format}</span><span>{date}</span>"
+        f'<a class="path" href="{escape(Path(hit.path).as_uri())}">{_text(hit.path)}</a>'
+        "</figcaption></figure>"
+    )
+
+
+def _outline(hit: Hit) -> str:
+    """Its view box fits into the card as the picture does, and the inner element cuts off what is beyond."""
+    if not hit.outline:
+        return ""
+    points = " ".join(f"{x * hit.width:.1f},{y * hit.height:.1f}" for x, y in hit.outline)
+    return (
+        f'<svg class="outline" viewBox="0 0 {hit.width} {hit.height}" role="img" '
+        f'aria-label="The example, outlined"><svg width="{hit.width}" height="{hit.height}">'
+        f'<polygon class="edge" points="{points}"/><polygon points="{points}"/></svg></svg>'
     )
 
 

@@ -14,6 +14,8 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
+from vizir.duplicates.folding import folded
+from vizir.duplicates.records import DuplicateQuery, Duplicates
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.indexing.job_status import Job, unknown_job
 from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
@@ -84,7 +86,7 @@ class Library(Assessing, Studying):
         workers: extraction processes. The default is one for each core.
         timeout: seconds that decoding, or one descriptor, may take on one file.
         max_pixels: larger pictures are skipped.
-        links_within: skip the links that lead outside these folders.
+        links_within: skip the links that lead outside these folders, and take up no new neural model.
         progress: called with the report so far, several times a second.
         cancel: set it to stop early. What was done is kept.
         """
@@ -105,14 +107,21 @@ class Library(Assessing, Studying):
         )
         return self._index([resolved(path) for path in listed(paths)], options, progress, cancel)
 
-    def search(self, like: Examples = None, k: int | None = 20, **options: Unpack[SearchOptions]) -> Hits:
+    def search(
+        self,
+        like: Examples = None,
+        k: int | None = 20,
+        *,
+        fold_copies: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> Hits:
         """The `k` items most like the examples, best first. Ties go to an example itself, then by id.
 
         `like` is one example or a list. An example is a path, array, Pillow image, hit, id or description.
         Several descriptions of one picture make one example. `k=None` gives all, and `SearchOptions` lists
-        the options.
+        the options. `fold_copies` gives one hit for a picture and its duplicates, which are in `hit.copies`.
         """
-        return self.run(self.query(like, k, **options))
+        return (self.run_folded if fold_copies else self.run)(self.query(like, k, **options))
 
     def query(self, like: Examples = None, k: int | None = 20, **options: Unpack[SearchOptions]) -> Query:
         """The query that `search` would run."""
@@ -136,6 +145,15 @@ class Library(Assessing, Studying):
         """Answer a query that is already built."""
         return self.run_batch([query])[0]
 
+    def run_folded(self, query: Query) -> Hits:
+        """Like `run`, with one `FoldedHit` for a picture and its duplicates."""
+
+        def groups_of(hits: Hits) -> Duplicates:
+            ids = [hit.id for hit in hits] if len(hits) <= MOST_ROWS else None
+            return self._duplicates(DuplicateQuery(query.where, of=ids))
+
+        return folded(query, self.run, groups_of)
+
     def rank(self, query: Query) -> tuple[list[str], Array]:
         """Only the ids and the distances of the hits, which is much quicker for long rankings."""
         return self.rank_batch([query])[0]
@@ -143,6 +161,31 @@ class Library(Assessing, Studying):
     def to_expression(self, query: Query) -> Query:
         """A logical query that finds exactly the hits of a merged one, and any that tie with its last."""
         return as_expression(query, self.run)
+
+    def duplicates(
+        self,
+        where: WhereLike = None,
+        *,
+        turned: bool = False,
+        of: Items | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> Duplicates:
+        """Groups of identical, recompressed and resized copies: one hit for each file, the best first.
+
+        The first call looks at every picture, and later ones only at those that are new.
+
+        where: filters, as for `search`.
+        turned: also copies that were turned by right angles or mirrored.
+        of: only the groups that hold one of these items, of which there may be 20,000.
+        offset, limit: count groups, for paging.
+        """
+        count = None if limit is None else whole_number("limit", limit)
+        ids = None if of is None else self.ids(of)
+        if ids and len(ids) > MOST_ROWS:
+            raise InvalidArgumentError(f"Ask for the copies of at most {MOST_ROWS:,} items at once.")
+        query = DuplicateQuery(where_from(where), bool(turned), ids, whole_number("offset", offset), count)
+        return self._duplicates(query)
 
     def add_descriptions(self, names: Sequence[str], descriptions: Mapping[str, Any]) -> None:
         """Add rows of `values` that were computed elsewhere: `{descriptor: one row for each name}`.
@@ -411,6 +454,9 @@ class Library(Assessing, Studying):
         progress: ProgressListener | None,
         cancel: threading.Event | None,
     ) -> IndexReport: ...
+
+    @abstractmethod
+    def _duplicates(self, query: DuplicateQuery) -> Duplicates: ...
 
     @abstractmethod
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None: ...

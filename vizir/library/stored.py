@@ -4,9 +4,9 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
+from vizir.duplicates.records import DuplicateQuery, Duplicates
 from vizir.errors import MediaError, NotFoundError, UnavailableError
 from vizir.evaluation.assessment import Kind, save_assessment, stored_assessments
 from vizir.evaluation.study.conducting import Conductor
@@ -46,6 +47,9 @@ from vizir.store.records import LabelKind, Revision
 from vizir.store.video_parts import whole_counts, wholes_of
 from vizir.thumbnails import Thumbnails
 
+if TYPE_CHECKING:
+    from vizir.duplicates.finder import Finder
+
 _LISTINGS_KEPT = 4
 
 
@@ -53,13 +57,20 @@ class StoredLibrary(Library):
     """Everything but indexing, reading originals and closing."""
 
     def __init__(
-        self, location: str, store: Store, scanner: Scanner, reader: ExampleReader, thumbnails: Thumbnails
+        self,
+        location: str,
+        store: Store,
+        scanner: Scanner,
+        reader: ExampleReader,
+        thumbnails: Thumbnails,
+        cache: Path | None = None,
     ) -> None:
         self.location = location
         self._store = store
         self._scanner = scanner
         self._reader = reader
         self._thumbnails = thumbnails
+        self._cache = cache
         self._engine = Engine(store, scanner, replace(reader, original=self._picture))
         self._listings: tuple[Revision, Callable[[Where], Array]] | None = None
         self._conductor = Conductor(store, self.workbench)
@@ -119,6 +130,17 @@ class StoredLibrary(Library):
 
     def _study_desk(self) -> StudyDesk:
         return self._conductor
+
+    def _duplicates(self, query: DuplicateQuery) -> Duplicates:
+        return self._finder.find(query)
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from vizir.duplicates.finder import Finder
+        from vizir.duplicates.previews import Previews
+
+        previews = Previews(self._thumbnail, self._reader.original)
+        return Finder(self._store, self._listing, previews, self._cache)
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         columns = dict(column_from(spelling, rows, len(names)) for spelling, rows in descriptions.items())

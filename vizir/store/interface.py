@@ -1,6 +1,7 @@
 """The interface of a store."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -89,6 +90,12 @@ class Store(ABC):
 
     @abstractmethod
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]: ...
+
+    def identical_files(self) -> list[FileRecord]:
+        """The files whose item another file holds too. Missing ones do not count."""
+        files = [file for root in self.roots() for file in self.files_under(root) if not file.missing]
+        holders = Counter(file.item for file in files)
+        return [file for file in files if file.item and holders[file.item] > 1]
 
     @abstractmethod
     def irregular_files(self) -> list[FileRecord]:

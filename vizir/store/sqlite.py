@@ -118,6 +118,13 @@ class SqliteStore(Store):
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
         return _file_records(self._database.fetch_by_id(_FILES + " WHERE item IN ({})", ids))
 
+    def identical_files(self) -> list[FileRecord]:
+        # The inner query reads only an index.
+        shared = """SELECT item FROM files WHERE NOT missing
+            AND item IN (SELECT item FROM files GROUP BY item HAVING count(*) > 1)
+            GROUP BY item HAVING count(*) > 1"""
+        return _file_records(self._database.fetch(f"{_FILES} WHERE NOT missing AND item IN ({shared})"))
+
     def irregular_files(self) -> list[FileRecord]:
         return _file_records(self._database.fetch(_FILES + " WHERE irregular"))
 

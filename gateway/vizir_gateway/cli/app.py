@@ -12,6 +12,7 @@ from vizir_gateway.cli import (
     analyzing,
     demo,
     describing,
+    duplicates,
     evaluating,
     indexing,
     jobs,
@@ -35,6 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command(cls=SectionedCommand)(searching.search)
+app.command(cls=SectionedCommand)(duplicates.duplicates)
 for command in (
     indexing.index,
     jobs.jobs,

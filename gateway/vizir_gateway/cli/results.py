@@ -76,6 +76,9 @@ def _print_plan(hits: "Hits") -> None:
 def _place(hit: "Hit") -> str:
     remarks = [f"also at {short_path(path)}" for path in hit.paths[1:3]]
     remarks += [f"and {len(hit.paths) - 3} more"] * (len(hit.paths) > 3) + ["missing"] * hit.missing
+    copies = getattr(hit, "copies", ())
+    remarks += [f"copy at {short_path(copy.path)}" for copy in copies[:2]]
+    remarks += [f"{len(copies)} copies in all"] * (len(copies) > 2)
     remarks += ["computed elsewhere"] * (hit.kind == "description")
     minutes, seconds = divmod(round(hit.time or 0, 2), 60)
     moment = "" if hit.time is None else f" at {minutes:.0f}:{seconds:05.2f}"

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.descriptors.contract import Description
+from vizir.duplicates.records import DuplicateQuery, Duplicates
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.assessment import Kind
 from vizir.evaluation.study.desk import StudyDesk
@@ -37,6 +38,7 @@ from vizir.search.where import Where
 from vizir.store.records import LabelKind
 from vizir_services.client.peers import Peers
 from vizir_services.library import limits, rows, wire
+from vizir_services.library.duplicates import duplicates_from
 from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import common_pb2 as common
@@ -159,6 +161,16 @@ class RemoteLibrary(Library):
         from vizir_services.study.client import RemoteStudy
 
         return RemoteStudy(self._peers)
+
+    def _duplicates(self, query: DuplicateQuery) -> Duplicates:
+        request = pb.DuplicatesRequest(
+            where=to_message(query.where, common.Where),
+            turned=query.turned,
+            of=None if query.of is None else common.Ids(ids=query.of),
+            offset=min(query.offset, wire.EVERYTHING),
+            limit=None if query.limit is None else min(query.limit, wire.EVERYTHING),
+        )
+        return self._peers.read(lambda stub: duplicates_from(stub.FindDuplicates(request, timeout=_BULK)))
 
     def _add_descriptions(self, names: list[str], descriptions: Mapping[str, Any]) -> None:
         requests = rows.description_batches(list(map(os.fsencode, names)), descriptions)

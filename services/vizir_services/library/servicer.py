@@ -12,6 +12,7 @@ from vizir.search.query import Query, check_batch
 from vizir.search.schemes import Scheme
 from vizir.search.where import Where
 from vizir_services.library import limits, rows, wire
+from vizir_services.library.duplicates import duplicate_pages
 from vizir_services.library.limits import bounded
 from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
 from vizir_services.rpc.channels import MESSAGE_LIMIT
@@ -52,6 +53,16 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
             for start in range(0, len(ids) or 1, _IDS_A_PAGE):
                 part = slice(start, start + _IDS_A_PAGE)
                 yield pb.RankPage(query=position, ids=ids[part], distances=distances[part].tolist())
+
+    def FindDuplicates(self, request: pb.DuplicatesRequest, context: object) -> Iterator[pb.DuplicatePage]:
+        found = self._library.duplicates(
+            from_message(request.where, Where),
+            turned=request.turned,
+            of=[Reference(id, "") for id in request.of.ids] if request.HasField("of") else None,
+            offset=request.offset,
+            limit=request.limit if request.HasField("limit") else None,
+        )
+        yield from duplicate_pages(found)
 
     def CountItems(self, request: common.Empty, context: object) -> pb.ItemCount:
         return pb.ItemCount(items=len(self._library))

@@ -1,6 +1,7 @@
 """The library as a service of the mesh sees it."""
 
 import threading
+from pathlib import Path
 
 from vizir.errors import InvalidArgumentError
 from vizir.indexing.options import IndexOptions
@@ -17,9 +18,15 @@ class MeshLibrary(StoredLibrary):
     """It borrows its parts from the service, which closes them."""
 
     def __init__(
-        self, store: Store, scanner: Scanner, media: RemoteMedia, describer: RemoteDescriber
+        self,
+        store: Store,
+        scanner: Scanner,
+        media: RemoteMedia,
+        describer: RemoteDescriber,
+        cache: Path | None = None,
     ) -> None:
-        super().__init__("mesh", store, scanner, ExampleReader(store, media.original, describer), media)
+        reader = ExampleReader(store, media.original, describer)
+        super().__init__("mesh", store, scanner, reader, media, cache)
         self._media = media
 
     def close(self) -> None:

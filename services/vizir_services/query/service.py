@@ -33,7 +33,7 @@ def running(settings: Settings, server: Server) -> Iterator[None]:
         closing(RemoteDescriber(bus, settings)) as describer,
         joined(settings, server, bus, store := RemoteStore(persistence)) as scanner,
     ):
-        library = MeshLibrary(store, scanner, RemoteMedia(persistence), describer)
+        library = MeshLibrary(store, scanner, RemoteMedia(persistence), describer, settings.data)
         add_library(server, library)
         add_study(server, library)
         add_evaluation(server, store, evaluation_queue(bus).put)

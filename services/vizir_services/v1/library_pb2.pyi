@@ -859,6 +859,7 @@ class DuplicatesRequest(_message.Message):
     TURNED_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    OF_FIELD_NUMBER: _builtins.int
     turned: _builtins.bool
     """Also copies that were turned by right angles or mirrored."""
     offset: _builtins.int
@@ -867,6 +868,10 @@ class DuplicatesRequest(_message.Message):
     """How many groups. The default is all."""
     @_builtins.property
     def where(self) -> _common_pb2.Where: ...
+    @_builtins.property
+    def of(self) -> _common_pb2.Ids:
+        """If it is set, only the groups that hold one of these items, of which there may be 20,000."""
+
     def __init__(
         self,
         *,
@@ -874,10 +879,11 @@ class DuplicatesRequest(_message.Message):
         turned: _builtins.bool = ...,
         offset: _builtins.int = ...,
         limit: _builtins.int | None = ...,
+        of: _common_pb2.Ids | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "where", b"where"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "of", b"of", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "offset", b"offset", "turned", b"turned", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "of", b"of", "offset", b"offset", "turned", b"turned", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
     _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
@@ -1460,6 +1466,7 @@ class LibraryStatus(_message.Message):
         ITEMS_FIELD_NUMBER: _builtins.int
         USABLE_FIELD_NUMBER: _builtins.int
         TAKES_WORDS_FIELD_NUMBER: _builtins.int
+        VERIFIES_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         identity: _builtins.str
         items: _builtins.int
@@ -1467,6 +1474,8 @@ class LibraryStatus(_message.Message):
         """False if its plugin is absent, or has another version now."""
         takes_words: _builtins.bool
         """Whether a search by words can use it."""
+        verifies: _builtins.bool
+        """Whether re-ranking lets it check the candidates."""
         def __init__(
             self,
             *,
@@ -1475,10 +1484,11 @@ class LibraryStatus(_message.Message):
             items: _builtins.int = ...,
             usable: _builtins.bool = ...,
             takes_words: _builtins.bool = ...,
+            verifies: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["identity", b"identity", "items", b"items", "name", b"name", "takes_words", b"takes_words", "usable", b"usable"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["identity", b"identity", "items", b"items", "name", b"name", "takes_words", b"takes_words", "usable", b"usable", "verifies", b"verifies"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -50,6 +50,11 @@ class LibraryServiceStub:
                 request_serializer=vizir_dot_v1_dot_library__pb2.QueryBatch.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_library__pb2.RankPage.FromString,
                 _registered_method=True)
+        self.FindDuplicates = channel.unary_stream(
+                '/vizir.v1.LibraryService/FindDuplicates',
+                request_serializer=vizir_dot_v1_dot_library__pb2.DuplicatesRequest.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_library__pb2.DuplicatePage.FromString,
+                _registered_method=True)
         self.CountItems = channel.unary_unary(
                 '/vizir.v1.LibraryService/CountItems',
                 request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
@@ -193,6 +198,14 @@ class LibraryServiceServicer:
 
     def RankBatch(self, request_iterator, context):
         """The same with only ids and distances, which is much quicker. Up to 20,000,000 in all.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindDuplicates(self, request, context):
+        """Groups of identical, recompressed and resized copies, the largest first. The first call looks at every
+        picture, so give it a long deadline. Later ones look only at those that are new.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -378,6 +391,11 @@ def add_LibraryServiceServicer_to_server(servicer, server):
                     servicer.RankBatch,
                     request_deserializer=vizir_dot_v1_dot_library__pb2.QueryBatch.FromString,
                     response_serializer=vizir_dot_v1_dot_library__pb2.RankPage.SerializeToString,
+            ),
+            'FindDuplicates': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindDuplicates,
+                    request_deserializer=vizir_dot_v1_dot_library__pb2.DuplicatesRequest.FromString,
+                    response_serializer=vizir_dot_v1_dot_library__pb2.DuplicatePage.SerializeToString,
             ),
             'CountItems': grpc.unary_unary_rpc_method_handler(
                     servicer.CountItems,
@@ -581,6 +599,33 @@ class LibraryService:
             '/vizir.v1.LibraryService/RankBatch',
             vizir_dot_v1_dot_library__pb2.QueryBatch.SerializeToString,
             vizir_dot_v1_dot_library__pb2.RankPage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindDuplicates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.LibraryService/FindDuplicates',
+            vizir_dot_v1_dot_library__pb2.DuplicatesRequest.SerializeToString,
+            vizir_dot_v1_dot_library__pb2.DuplicatePage.FromString,
             options,
             channel_credentials,
             insecure,

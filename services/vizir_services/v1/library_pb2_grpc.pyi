@@ -50,6 +50,10 @@ class LibraryServiceStub:
     """
     RankBatch: _grpc.StreamStreamMultiCallable[_library_pb2.QueryBatch, _library_pb2.RankPage]
     """The same with only ids and distances, which is much quicker. Up to 20,000,000 in all."""
+    FindDuplicates: _grpc.UnaryStreamMultiCallable[_library_pb2.DuplicatesRequest, _library_pb2.DuplicatePage]
+    """Groups of identical, recompressed and resized copies, the largest first. The first call looks at every
+    picture, so give it a long deadline. Later ones look only at those that are new.
+    """
     CountItems: _grpc.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]
     Browse: _grpc.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
@@ -108,6 +112,10 @@ class LibraryServiceAsyncStub(LibraryServiceStub):
     """
     RankBatch: _aio.StreamStreamMultiCallable[_library_pb2.QueryBatch, _library_pb2.RankPage]  # type: ignore[assignment]
     """The same with only ids and distances, which is much quicker. Up to 20,000,000 in all."""
+    FindDuplicates: _aio.UnaryStreamMultiCallable[_library_pb2.DuplicatesRequest, _library_pb2.DuplicatePage]  # type: ignore[assignment]
+    """Groups of identical, recompressed and resized copies, the largest first. The first call looks at every
+    picture, so give it a long deadline. Later ones look only at those that are new.
+    """
     CountItems: _aio.UnaryUnaryMultiCallable[_common_pb2.Empty, _library_pb2.ItemCount]  # type: ignore[assignment]
     Browse: _aio.UnaryStreamMultiCallable[_library_pb2.BrowseRequest, _library_pb2.ItemPage]  # type: ignore[assignment]
     """The items that pass a filter, in order of id. Up to 2,000,000 a call."""
@@ -181,6 +189,16 @@ class LibraryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_library_pb2.RankPage], _abc.AsyncIterator[_library_pb2.RankPage]]:
         """The same with only ids and distances, which is much quicker. Up to 20,000,000 in all."""
+
+    @_abc_1.abstractmethod
+    def FindDuplicates(
+        self,
+        request: _library_pb2.DuplicatesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_library_pb2.DuplicatePage], _abc.AsyncIterator[_library_pb2.DuplicatePage]]:
+        """Groups of identical, recompressed and resized copies, the largest first. The first call looks at every
+        picture, so give it a long deadline. Later ones look only at those that are new.
+        """
 
     @_abc_1.abstractmethod
     def CountItems(

@@ -1,11 +1,12 @@
 """Searches, in all their forms."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from vizir.duplicates.records import FoldedHit
 from vizir.errors import InvalidArgumentError
 from vizir.items import Hit, Hits
 from vizir.search.feedback import MODELS
@@ -77,8 +78,12 @@ class Results(Struct):
     condition: str | None
 
     @classmethod
-    def of(cls, hits: Hits) -> "Results":
+    def of(cls, hits: Hits) -> Self:
         return cls(list(hits), hits.notes, hits.steps, hits.condition)
+
+
+class FoldedResults(Results):
+    hits: list[FoldedHit]  # type: ignore[assignment]
 
 
 class Ranking(Struct):
@@ -90,6 +95,12 @@ class Ranking(Struct):
 def search(gateway: Gateway, body: SearchRequest) -> Results:
     """The items most like the examples, best first."""
     return search_batch(gateway, Batch([body]))[0]
+
+
+@api("POST", "/search/folded")
+def search_folded(gateway: Gateway, body: SearchRequest) -> FoldedResults:
+    """A search with one hit for a picture and its duplicates, which are in the hit's `copies`."""
+    return FoldedResults.of(gateway.library.run_folded(_queries(gateway, [body], limits.MOST_ITEMS)[0]))
 
 
 @api("POST", "/search/batch")

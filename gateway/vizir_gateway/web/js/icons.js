@@ -7,6 +7,7 @@ const PATHS = {
   clock: `${CIRCLE}M12 7v5l3 2`,
   close: "M6 6l12 12M18 6L6 18",
   collection: "M4 9h16v11H4zM7 5h10",
+  copy: "M9 9h12v12H9zM5 15H3V3h12v2",
   crop: "M7 2v15h15M2 7h15v15",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   film: "M3 4h18v16H3zM7 4v16M17 4v16M3 9h4M3 15h4M17 9h4M17 15h4",

@@ -34,6 +34,11 @@ function showWeights(descriptors, measures, scales = {}) {
   drawWeights(usableDescriptors(), weights, measures, plugins, () => (fields.scheme.value = CUSTOM));
 }
 
+/** A descriptor that verifies does its best work in re-ranking. */
+function suggestReranking(names) {
+  if (status.descriptors.some(({ name, verifies }) => verifies && names.includes(name))) fields.rerank.checked = true;
+}
+
 function explainModel() {
   byId("model-help").textContent = offered.models[fields.model.value] ?? "How several examples combine.";
 }
@@ -114,4 +119,5 @@ onStatus(() => showLabels({ collection: fields.collection.value, tag: fields.tag
 form.addEventListener("submit", apply);
 fields.model.addEventListener("change", explainModel);
 fields.scheme.addEventListener("change", () => fields.scheme.value === CUSTOM || showWeights(fields.scheme.value, chosenMeasures()));
+fields.scheme.addEventListener("change", () => suggestReranking(Object.keys(chosenWeights())));
 byId("reset-options").addEventListener("click", () => refine({ where: {}, options: {} }));

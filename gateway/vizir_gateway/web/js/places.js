@@ -11,9 +11,11 @@ function place(symbol, name, where, count) {
 }
 
 function markCurrent() {
-  const here = query.examples.length || query.assessment ? null : linkTo({ where: query.where });
+  const here = query.examples.length || query.assessment || query.duplicates ? null : linkTo({ where: query.where });
   for (const link of byId("place-list").querySelectorAll("a")) link.setAttribute("aria-current", link.getAttribute("href") === here);
   byId("open-assessing").setAttribute("aria-current", Boolean(query.assessment));
+  byId("open-duplicates").setAttribute("aria-current", Boolean(query.duplicates));
+  byId("open-duplicates").href = linkTo({ where: query.where, duplicates: {} });
 }
 
 function draw() {

@@ -14,6 +14,7 @@ const HELP = [
   ["Enter", "Find pictures like this one"],
   ["Space", "Show its details"],
   ["C", "Crop it"],
+  ["D", "Show the duplicates that it stands for"],
   ["P N O", "Mark it positive, negative or neutral"],
   ["Enter Space", "On a map: open a cell, or play it"],
   ["U T", "On a map: go up a layer, or to the other tree"],

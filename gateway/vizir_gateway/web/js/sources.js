@@ -68,7 +68,9 @@ export class Hits extends Source {
 
   constructor({ examples, where, options }) {
     super();
-    this.request = { ...options, where, examples: examples.map(({ size, ...example }) => example), coordinates: true };
+    const { fold_copies, ...others } = options;
+    this.endpoint = fold_copies ? "search/folded" : "search";
+    this.request = { ...others, where, examples: examples.map(({ size, ...example }) => example), coordinates: true };
   }
 
   get total() {
@@ -77,7 +79,7 @@ export class Hits extends Source {
 
   async load() {
     // One more than a page tells whether another follows.
-    const found = await post("search", { ...this.request, offset: this.total, k: HITS_A_PAGE + 1 }, this.signal);
+    const found = await post(this.endpoint, { ...this.request, offset: this.total, k: HITS_A_PAGE + 1 }, this.signal);
     this.hasMore = found.hits.length > HITS_A_PAGE;
     this.hits = [...this.hits, ...found.hits.slice(0, HITS_A_PAGE)];
     this.notes = found.notes ?? [];

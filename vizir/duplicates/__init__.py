@@ -1,0 +1,1 @@
+"""Finds the copies in a library. docs/duplicates.md explains how."""

@@ -1,0 +1,158 @@
+"""Brings what is remembered up to date with a library, and lists the groups."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from vizir.arrays import Array
+from vizir.columns.block import id_array, id_list
+from vizir.duplicates.fingerprints import LENGTH, fingerprint
+from vizir.duplicates.grouping import assign_leaders
+from vizir.duplicates.memory import ENTRY, UNCHECKED, Memory, is_among, ranks_of
+from vizir.duplicates.previews import Previews
+from vizir.duplicates.records import DuplicateQuery, Duplicates
+from vizir.items import Hit, Hits
+from vizir.paths import is_within
+from vizir.search.where import Where
+from vizir.store.interface import Store
+from vizir.store.lookup import item_fields
+from vizir.store.records import Revision
+from vizir.threads import usable_cores
+
+_AT_ONCE = 256
+
+# Items with their differences from the group's leader, the best first.
+Group = list[tuple[str, float]]
+
+
+class _Answer(NamedTuple):
+    question: tuple[Revision, Where, bool]
+    groups: list[Group]
+    notes: list[str]
+
+
+class Finder:
+    """`listing` gives the sorted ids that pass a filter. Without a `folder`, nothing outlives the process."""
+
+    def __init__(
+        self, store: Store, listing: Callable[[Where], Array], previews: Previews, folder: Path | None
+    ) -> None:
+        self._store = store
+        self._listing = listing
+        self._previews = previews
+        self._folder = folder
+        self._memory: Memory | None = None
+        self._answer: _Answer | None = None  # For further pages.
+        self._lock = threading.Lock()
+
+    def find(self, query: DuplicateQuery) -> Duplicates:
+        # A file that is gone is no copy to keep.
+        where, turned = replace(query.where, missing=bool(query.where.missing), level=()), query.turned
+        with self._lock:
+            question = self._store.revision(), where, turned
+            if not self._answer or self._answer.question != question:
+                self._answer = _Answer(question, *self._groups(where, turned))
+            _, groups, notes = self._answer
+        if query.of is not None:
+            wanted = set(query.of)
+            groups = [group for group in groups if any(id in wanted for id, _ in group)]
+        page = groups[query.offset :][: query.limit]
+        return Duplicates(self._with_details(page, where), len(groups), notes)
+
+    def _groups(self, where: Where, turned: bool) -> tuple[list[Group], list[str]]:
+        is_of_pictures = "image" in (where.kind or ["image"])
+        pictures = self._listing(replace(where, kind=("image",))) if is_of_pictures else id_array([])
+        memory, is_wanted = self._checked(pictures, turned)
+        groups, files = _copies(memory, is_wanted, turned), self._identical_files(where)
+        grouped = {id for group in groups for id, _ in group}
+        groups += [[(id, 0.0)] for id in files.keys() - grouped]
+        groups.sort(key=lambda group: (-sum(files.get(id, 1) for id, _ in group), group[0][0]))
+        unseen = len(pictures) - int(is_wanted.sum())
+        note = f"Pictures with neither a thumbnail nor a readable file were not compared: {unseen}."
+        return groups, [note] * bool(unseen)
+
+    def _checked(self, pictures: Array, turned: bool) -> tuple[Memory, Array]:
+        memory = self._memory = self._memory or Memory.load(self._folder)
+        if not is_among(memory.entries["id"], pictures).all():
+            memory.keep(is_among(memory.entries["id"], self._listing(Where())))
+        try:
+            self._learn(memory, pictures[~is_among(pictures, memory.entries["id"])])
+            is_wanted = is_among(memory.entries["id"], pictures)
+            assign_leaders(memory, is_wanted, turned, self._previews)
+        finally:
+            memory.save(self._folder)  # Also after Ctrl-C, so that the next call goes on from here.
+        return memory, is_wanted
+
+    def _learn(self, memory: Memory, ids: Array) -> None:
+        entries, fingerprints = np.zeros(len(ids), ENTRY), np.zeros((len(ids), LENGTH), np.uint8)
+        count = 0
+        pool = ThreadPoolExecutor(usable_cores())
+        try:
+            batches = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+            for batch in pool.map(self._fingerprinted, batches):
+                for entry, levels in batch:
+                    entries[count], fingerprints[count] = entry, levels
+                    count += 1
+        finally:
+            pool.shutdown(cancel_futures=True)
+            memory.add(entries[:count], fingerprints[:count])
+
+    def _fingerprinted(self, ids: Array) -> list[tuple[tuple[object, ...], Array]]:
+        found: list[tuple[tuple[object, ...], Array]] = []
+        for id, facts in sorted(self._store.facts(id_list(ids)).items()):
+            if facts.width and facts.height and (bgr := self._previews.quick(id)) is not None:
+                levels, is_blank = fingerprint(bgr)
+                # A thumbnail shows only the first page or frame.
+                is_comparable = not is_blank and facts.frames == 1
+                entry = bytes.fromhex(id), facts.width, facts.height, facts.size, facts.damaged, is_comparable
+                found.append(((*entry, UNCHECKED, 0), levels))
+        return found
+
+    def _identical_files(self, where: Where) -> dict[str, int]:
+        """How many files hold each item, where that is more than one."""
+        files: defaultdict[str, int] = defaultdict(int)
+        for file in self._store.identical_files():
+            if file.item and _is_in_folders(file.path, where):
+                files[file.item] += 1
+        ids = id_array(id for id, count in files.items() if count > 1)
+        return {id: files[id] for id in id_list(ids[is_among(ids, self._listing(where))])} if len(ids) else {}
+
+    def _with_details(self, groups: list[Group], where: Where) -> list[Hits]:
+        fields = item_fields(self._store, [id for group in groups for id, _ in group])
+        detailed = (
+            Hits(
+                replace(Hit(**fields[id], distance=difference, parts={}), path=path, paths=(path,))
+                for id, difference in group
+                if id in fields  # Another process may have removed it meanwhile.
+                # "photo.jpg" is more likely the original than "photo (copy).jpg".
+                for path in sorted(fields[id]["paths"], key=len)
+                if _is_in_folders(path, where)
+            )
+            for group in groups
+        )
+        return [hits for hits in detailed if len(hits) > 1]
+
+
+def _copies(memory: Memory, is_wanted: Array, turned: bool) -> list[Group]:
+    entries = memory.entries
+    leaders = entries["leader"][:, int(turned)]
+    rows = np.flatnonzero(is_wanted & (leaders != UNCHECKED))
+    rows = rows[np.bincount(leaders[rows])[leaders[rows]] > 1]
+    rows = rows[np.argsort(ranks_of(entries[rows]))]
+    groups: defaultdict[int, Group] = defaultdict(list)
+    differences = entries["difference"][rows, int(turned)].tolist()
+    for leader, id, difference in zip(
+        leaders[rows].tolist(), id_list(entries["id"][rows]), differences, strict=True
+    ):
+        groups[leader].append((id, difference))
+    return list(groups.values())
+
+
+def _is_in_folders(path: str, where: Where) -> bool:
+    return not where.folder or any(is_within(path, folder) for folder in where.folder)

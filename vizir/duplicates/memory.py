@@ -1,0 +1,90 @@
+"""What duplicate search remembers of the pictures it has seen. It is a cache: all can be found again."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from vizir.arrays import Array
+from vizir.columns.block import ID
+from vizir.duplicates.fingerprints import LENGTH
+from vizir.files import replacing
+
+FILE = "duplicates-1.npz"  # A change to the layout, the fingerprint or a threshold takes a new name.
+UNCHECKED = -1
+ENTRY = np.dtype(
+    [
+        ("id", ID),
+        ("width", "<u4"),
+        ("height", "<u4"),
+        ("size", "<i8"),
+        ("is_damaged", "?"),
+        ("is_comparable", "?"),
+        # Each without and with turned copies. A leader is the row of a group's best picture.
+        ("leader", "<i4", 2),
+        ("difference", "<f4", 2),
+    ]
+)
+
+
+@dataclass
+class Memory:
+    """One entry and one fingerprint for each picture, in order of id."""
+
+    entries: Array = field(default_factory=lambda: np.empty(0, ENTRY))
+    fingerprints: Array = field(default_factory=lambda: np.empty((0, LENGTH), np.uint8))
+    is_saved: bool = True
+
+    @classmethod
+    def load(cls, folder: Path | None) -> "Memory":
+        if folder:
+            with (
+                suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+                (folder / FILE).open("rb") as stream,
+                np.load(stream) as arrays,
+            ):
+                return cls(arrays["entries"], arrays["fingerprints"])
+        return cls()
+
+    def save(self, folder: Path | None) -> None:
+        if folder and not self.is_saved:
+            with suppress(OSError), replacing(folder / FILE) as stream:
+                np.savez(stream, entries=self.entries, fingerprints=self.fingerprints)
+            self.is_saved = True
+
+    def add(self, entries: Array, fingerprints: Array) -> None:
+        """They are new, and in order of id."""
+        if not len(entries):
+            return
+        places = np.searchsorted(self.entries["id"], entries["id"])
+        rows = np.arange(len(self.entries))
+        self._renumber(rows + np.searchsorted(places, rows, side="right"))
+        self.entries = np.insert(self.entries, places, entries)
+        self.fingerprints = np.insert(self.fingerprints, places, fingerprints, axis=0)
+
+    def keep(self, is_kept: Array) -> None:
+        """Pictures that lose their leader are unchecked again."""
+        if not is_kept.all():
+            self._renumber(np.where(is_kept, np.cumsum(is_kept) - 1, UNCHECKED))
+            self.entries, self.fingerprints = self.entries[is_kept], self.fingerprints[is_kept]
+
+    def _renumber(self, new_rows: Array) -> None:
+        leaders = self.entries["leader"]
+        leaders[:] = np.where(leaders == UNCHECKED, UNCHECKED, new_rows[leaders])
+        self.is_saved = False
+
+
+def is_among(ids: Array, sorted_ids: Array) -> Array:
+    if not len(sorted_ids):
+        return np.zeros(len(ids), bool)
+    return np.asarray(sorted_ids[np.minimum(np.searchsorted(sorted_ids, ids), len(sorted_ids) - 1)] == ids)
+
+
+def ranks_of(entries: Array) -> Array:
+    """0 is the best picture: whole, with the most pixels, and then with the most bytes."""
+    pixels = entries["width"].astype(np.int64) * entries["height"]
+    ranks = np.empty(len(entries), np.int64)
+    ranks[np.lexsort((-entries["size"], -pixels, entries["is_damaged"]))] = np.arange(len(entries))
+    return ranks
