@@ -1,7 +1,8 @@
 FROM python:3.13-slim
 
+ARG EXTRAS=heic,raw
 COPY . /source
-RUN pip install --no-cache-dir "/source[heic,raw]" \
+RUN pip install --no-cache-dir "/source[$EXTRAS]" \
     && rm -r /source \
     && useradd --uid 10001 --create-home vizir \
     && install --directory --owner vizir /data
