@@ -33,20 +33,16 @@ def _signs(length: int) -> Array:
 
 @kernel(inline=True)
 def _one_minus_cosine(query: Array, row: Array) -> float:
-    product = own = other = np.int32(0)
+    # The narrow types let the compiler multiply and add pairs in one instruction.
+    total = np.int32(0)
     for i in range(len(row)):
-        x, y = np.int32(query[i]), np.int32(row[i])
-        product = np.int32(product + x * y)
-        own = np.int32(own + x * x)
-        other = np.int32(other + y * y)
-    norms = np.sqrt(np.float64(own) * np.float64(other))
-    if not norms:
-        return 0.0 if own == other else 1.0
-    return float(max(1 - product / norms, 0.0))
+        difference = np.int32(np.int16(query[i] - row[i]))
+        total = np.int32(total + difference * difference)
+    return float(total * (1 / (2 * len(row) * SPREAD**2)))
 
 
 class Cosine(Measure):
-    """1 − the cosine of the angle between two rows, from exact whole-number sums.
+    """1 − the cosine of the angle between two rows, which for rows of one norm is |x − y|² / (2 × norm²).
 
     It stands in for the general measure of this name, which would first shift the rows to 0..1.
     """
