@@ -121,9 +121,9 @@ def _example_card(library: Library, example: Example) -> str:
                 preview = _frame_preview(clip, clip.duration / 2)
     caption = _text(example.text or PurePath(example.name).name or "Example")
     mark = "" if example.role == "like" else f"<b>{example.role.title()}</b>"
+    face = '<div class="blank">Words</div>' if example.text else _image(preview)
     return (
-        f'<figure class="{example.role}">{_image(preview)}'
-        f"<figcaption><span>{caption}</span>{mark}</figcaption></figure>"
+        f'<figure class="{example.role}">{face}<figcaption><span>{caption}</span>{mark}</figcaption></figure>'
     )
 
 
@@ -153,8 +153,9 @@ def _copy_card(library: Library, hit: Hit, group: Hits) -> str:
     role = standing(hit, group)
     return (
         f'<figure class="{role}">{_image(library.thumbnail(hit))}<figcaption>'
-        f"<b>{role.title()}</b><span>{pixels}</span><span>{size}, {format}</span><span>{date}</span>"
-        f'<a class="path" href="{escape(Path(hit.path).as_uri())}">{_text(hit.path)}</a>'
+        f"<b>{role.title()}</b><span>{pixels}</span>"
+        f'<span class="line">{size}, {format}</span><span class="line">{date}</span>'
+        f'<a class="line" href="{escape(Path(hit.path).as_uri())}">{_text(hit.path)}</a>'
         "</figcaption></figure>"
     )
 

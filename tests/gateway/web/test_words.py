@@ -45,3 +45,21 @@ def test_words_are_searched_marked_linked_and_removed(page, tmp_path):
             page.go_back()
             expect(page.locator("#words")).to_have_value(WORDS)
             page.close()
+
+
+def test_a_folder_is_added_with_the_ticked_schemes_which_stay_ticked(page, tmp_path):
+    draw(tmp_path / "photos" / "0.png", 0, (320, 240))
+    with serving(tmp_path / "library", "--root", tmp_path / "photos") as gateway:
+        page.goto(gateway.url)
+        button(page, "Add a folder").click()
+        ticked = page.get_by_role("checkbox", name="Object")
+        expect(ticked).not_to_be_checked()
+        ticked.check()
+        button(page, "Add this folder").click()
+        expect(page.locator(".job")).to_contain_text("Added photos")
+        page.wait_for_selector("#count:text('1 picture')")
+
+        button(page, "Add a folder").click()
+        expect(ticked).to_be_checked()
+        expect(page.get_by_role("checkbox", name="Words")).not_to_be_checked()
+        page.close()
