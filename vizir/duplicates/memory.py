@@ -60,20 +60,26 @@ class Memory:
             return
         places = np.searchsorted(self.entries["id"], entries["id"])
         rows = np.arange(len(self.entries))
-        self._renumber(rows + np.searchsorted(places, rows, side="right"))
-        self.entries = np.insert(self.entries, places, entries)
-        self.fingerprints = np.insert(self.fingerprints, places, fingerprints, axis=0)
+        renumbered = _renumbered(self.entries, rows + np.searchsorted(places, rows, side="right"))
+        self._replace(
+            np.insert(renumbered, places, entries), np.insert(self.fingerprints, places, fingerprints, axis=0)
+        )
 
     def keep(self, is_kept: Array) -> None:
         """Pictures that lose their leader are unchecked again."""
         if not is_kept.all():
-            self._renumber(np.where(is_kept, np.cumsum(is_kept) - 1, UNCHECKED))
-            self.entries, self.fingerprints = self.entries[is_kept], self.fingerprints[is_kept]
+            renumbered = _renumbered(self.entries, np.where(is_kept, np.cumsum(is_kept) - 1, UNCHECKED))
+            self._replace(renumbered[is_kept], self.fingerprints[is_kept])
 
-    def _renumber(self, new_rows: Array) -> None:
-        leaders = self.entries["leader"]
-        leaders[:] = np.where(leaders == UNCHECKED, UNCHECKED, new_rows[leaders])
-        self.is_saved = False
+    def _replace(self, entries: Array, fingerprints: Array) -> None:
+        # In one step, since what Ctrl-C leaves is saved.
+        self.entries, self.fingerprints, self.is_saved = entries, fingerprints, False
+
+
+def _renumbered(entries: Array, new_rows: Array) -> Array:
+    renumbered = entries.copy()
+    renumbered["leader"] = np.where(entries["leader"] == UNCHECKED, UNCHECKED, new_rows[entries["leader"]])
+    return renumbered
 
 
 def is_among(ids: Array, sorted_ids: Array) -> Array:

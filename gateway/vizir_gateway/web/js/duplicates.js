@@ -25,8 +25,9 @@ function card(hit, standing) {
   const { distance, ...item } = hit;
   return element("li", { class: standing === "Best" ? "copy best" : "copy" },
     element("button", { class: "look", "aria-label": `Look at ${baseName(hit.path)}`, click: () => openDetail(item) }, pictureOf(item, "thumbnail", "")),
-    element("p", { class: "standing" }, element("b", {}, standing), `${hit.width} × ${hit.height}`,
+    element("p", { class: "standing" }, element("b", {}, standing),
       iconButton("copy", `Copy the path of ${baseName(hit.path)}`, () => copyPaths([hit]).catch(report))),
+    element("p", {}, `${hit.width} × ${hit.height}`),
     element("p", {}, `${fileSize(hit.size)}, ${shown(hit.format)}`),
     element("p", {}, hit.date?.slice(0, 16).replace("T", " ")),
     element("p", { class: "muted" }, shown(hit.path)),

@@ -11,7 +11,7 @@ export function shown(text) {
 
 export const baseName = (path) => shown(path.split("/").findLast(Boolean) ?? path);
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const spoken = (name) => shown(name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " "));
+export const spoken = (name) => shown(name.charAt(0).toUpperCase() + name.slice(1).replaceAll(/[-_]/g, " "));
 
 export function fileSize(bytes) {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
