@@ -96,8 +96,9 @@ class Embedding(Descriptor):
         return Model(self.model, self.revision, self.dimensions)
 
     def _network(self) -> "Network":
+        # The folder is checked each time, since a loaded model still reads its file.
         with _loading:
-            return _loaded(self)
+            return _loaded(self._folder(), self.revision)
 
     def _folder(self) -> Path:
         if self._permitted() != self._model:
@@ -154,8 +155,7 @@ class Text(Embedding):
 
 
 @lru_cache(maxsize=4)
-def _loaded(descriptor: Embedding) -> "Network":
-    folder = descriptor._folder()
+def _loaded(folder: Path, revision: str) -> "Network":
     from vizir_neural.network import Network
 
     return Network(folder)

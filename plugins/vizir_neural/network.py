@@ -64,11 +64,11 @@ class Network:
     def embed_pictures(self, pictures: Sequence[Picture]) -> Array:
         pixels = [self._pixels(picture) for picture in pictures]
         if len({each.shape for each in pixels}) > 1:
-            return torch.cat([self._run(self._of_pixels, each) for each in pixels]).numpy()
-        return self._run(self._of_pixels, torch.cat(pixels)).numpy()
+            return np.concatenate([self._run(self._of_pixels, each) for each in pixels])
+        return self._run(self._of_pixels, torch.cat(pixels))
 
     def embed_text(self, text: str) -> Array:
-        return self._run(self._of_tokens, torch.tensor([self._tokenizer.encode(text).ids])).numpy()
+        return self._run(self._of_tokens, torch.tensor([self._tokenizer.encode(text).ids]))
 
     def _load(self, place: Place) -> None:
         try:
@@ -91,20 +91,20 @@ class Network:
         self.place = place
         self._placed: set[bool] = set()
 
-    def _run(self, forward: Callable[[torch.Tensor], torch.Tensor], inputs: torch.Tensor) -> torch.Tensor:
+    def _run(self, forward: Callable[[torch.Tensor], torch.Tensor], inputs: torch.Tensor) -> Array:
         """A full card gives way to the processor, and numbers that overflow to float32."""
         with self._lock:
             while True:
                 try:
                     with torch.no_grad():
-                        embeddings = forward(inputs).flatten(1).float().cpu()
+                        embeddings: Array = forward(inputs).flatten(1).float().cpu().numpy()
                 except RuntimeError:
                     if self.place[0] == "cpu":
                         raise
                     self._load(_processor())
                     torch.cuda.empty_cache()
                     continue
-                if embeddings.isfinite().all():
+                if np.isfinite(embeddings).all():
                     return embeddings
                 if self.place[1] == torch.float32:
                     raise InvalidArgumentError(

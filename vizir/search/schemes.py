@@ -147,7 +147,11 @@ def _by_descriptor(members: list[Member], given: Mapping[str, Value], what: str)
     chosen: dict[Descriptor, Value] = {}
     for spelling, value in given.items():
         wanted, (name, parameters) = find_descriptor(spelling), parse(spelling)
-        matching = [d for d in descriptors if d == wanted or (d.name == name and not parameters)]
+        matching = [
+            d
+            for d in descriptors
+            if d == wanted or wanted.stands_for(d) or (d.name == name and not parameters)
+        ]
         if not matching:
             raise InvalidArgumentError(
                 f"A {what} is given for {wanted.label}, which is not among the descriptors."

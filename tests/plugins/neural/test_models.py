@@ -123,6 +123,8 @@ def test_a_folder_is_pinned_reused_and_watched(library, photos, tiny, tmp_path, 
     save_tiny(tiny, seed=1)
     with pytest.raises(vizir.NotReadyError, match="have changed"):
         library.index(photos, descriptors="subject")
+    with pytest.raises(vizir.NotReadyError, match="have changed"):
+        best()
     assert library.index(photos, descriptors="subject(model='tiny')", workers=1).updated == 12
     assert len(held()) == 2
     assert best() == best(None) == "03.png"
