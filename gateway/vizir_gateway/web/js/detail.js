@@ -8,6 +8,7 @@ import { refreshStatus } from "./library.js";
 import { browseVideo } from "./maps.js";
 import { markButtons } from "./marks.js";
 import { report } from "./messages.js";
+import { outlineOf } from "./outline.js";
 import { hasPixels, pictureOf } from "./picture.js";
 import { Player } from "./player.js";
 import { searchWith } from "./query.js";
@@ -62,7 +63,7 @@ export function openDetail(item) {
   const hasFile = hasPixels(item) && !item.missing;
   const player = hasFile && isMoving(item) && new Player(item.video, momentOf(item));
   const dialog = openDialog(name, element("div", { class: "detail" },
-    player ? screen(item, player) : element("div", { class: "large-picture" }, pictureOf(item, item.missing ? "thumbnail" : "preview", name)),
+    player ? screen(item, player) : element("div", { class: "large-picture" }, pictureOf(item, item.missing ? "thumbnail" : "preview", name), outlineOf(item)),
     element("div", { class: "stack" },
       element("div", { class: player ? "stack actions" : "row" },
         element("button", { class: "primary", autofocus: "", click: () => searchWith([{ item: item.id }]) }, icon("search"), "Find similar"),
