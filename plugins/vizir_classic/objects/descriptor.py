@@ -36,7 +36,8 @@ class Object(Descriptor):
         if len(roots) < _FEWEST_KEYPOINTS:
             raise NotApplicableError("The picture has too little detail to recognise an object by.")
         codebook, (height, width) = shipped_codebook(), grey.shape
-        return codebook.row(roots), Keypoints(width, height, codebook.signatures(roots).T, frames).to_bytes()
+        keypoints = Keypoints.of(width, height, codebook.signatures(roots).T, frames)
+        return codebook.row(roots), keypoints.to_bytes()
 
     def verify(self, example: Description, candidates: Sequence[Description]) -> list[Match | None]:
         sought = Keypoints.from_bytes(example.payload)

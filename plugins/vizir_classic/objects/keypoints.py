@@ -9,7 +9,7 @@ from vizir.plugin import Array
 
 _HEADER = struct.Struct("<HH")
 _BYTES_EACH = 24
-_STEP = np.float32(1 / 64)  # Of a pixel or a radian. 16 bits then reach to 1,024 pixels.
+STEP = np.float32(1 / 64)  # Of a pixel or a radian. 16 bits then reach to 1,024 pixels.
 
 
 class Keypoints(NamedTuple):
@@ -18,11 +18,15 @@ class Keypoints(NamedTuple):
     width: int
     height: int
     signatures: Array  # Four rows of `uint32`.
-    frames: Array  # x, y, size and angle.
+    frames: Array  # x, y, size and angle, in steps.
+
+    @classmethod
+    def of(cls, width: int, height: int, signatures: Array, frames: Array) -> "Keypoints":
+        """From frames in pixels and radians."""
+        return cls(width, height, signatures, np.rint(frames / STEP).clip(1, 2**16 - 1).astype("<u2"))
 
     def to_bytes(self) -> bytes:
-        frames = np.rint(self.frames / _STEP).clip(1, 2**16 - 1).astype("<u2")
-        return _HEADER.pack(self.width, self.height) + self.signatures.tobytes() + frames.tobytes()
+        return _HEADER.pack(self.width, self.height) + self.signatures.tobytes() + self.frames.tobytes()
 
     @classmethod
     def from_bytes(cls, payload: bytes) -> "Keypoints":
@@ -30,12 +34,17 @@ class Keypoints(NamedTuple):
         signatures = np.ndarray((4, count), "<u4", payload, _HEADER.size)
         frames = np.ndarray((4, count), "<u2", payload, _HEADER.size + signatures.nbytes)
         width, height = _HEADER.unpack_from(payload)
-        return cls(width, height, signatures, frames * _STEP)
+        return cls(width, height, signatures, frames)
 
     def only(self, chosen: Array) -> "Keypoints":
-        signatures = self.signatures.compress(chosen, axis=1)
-        signatures.flags.writeable = False  # As in a payload, so that one compiled kernel serves both.
-        return self._replace(signatures=signatures, frames=self.frames.compress(chosen, axis=1))
+        signatures, frames = self.signatures.compress(chosen, axis=1), self.frames.compress(chosen, axis=1)
+        # As in a payload, so that one compiled kernel serves both.
+        signatures.flags.writeable = frames.flags.writeable = False
+        return self._replace(signatures=signatures, frames=frames)
+
+    @property
+    def places(self) -> Array:
+        return self.frames[:2].T * STEP
 
     @property
     def corners(self) -> Array:

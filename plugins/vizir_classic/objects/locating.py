@@ -100,4 +100,4 @@ def _is_a_view(mapping: Array, point: Array) -> bool:
 def _shared_part(witness: Keypoints, link: Location) -> Keypoints:
     """What lies around the object in the witness must not bring in matches of its own."""
     low, high = link.points.min(axis=0), link.points.max(axis=0)
-    return witness.only(((low <= witness.frames[:2].T) & (high >= witness.frames[:2].T)).all(axis=1))
+    return witness.only(((low <= witness.places) & (high >= witness.places)).all(axis=1))

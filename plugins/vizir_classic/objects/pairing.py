@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from vizir.plugin import Array, intrinsic, kernel
+from vizir_classic.objects.keypoints import STEP
 
 _FARTHEST = 36  # Bits of 128.
 _RATIO = 0.9  # Of the nearest signature's distance to that of the next.
@@ -20,9 +21,10 @@ def agreeing_pairs(signatures: Array, frames: Array, other_signatures: Array, ot
     pairs = np.empty((len(ours), 6), np.float32)
     for n in range(len(ours)):
         i, j = ours[n], theirs[n]
-        scale, angle = other_frames[2, j] / frames[2, i], other_frames[3, j] - frames[3, i]
-        pairs[n, 0], pairs[n, 1] = frames[0, i], frames[1, i]
-        pairs[n, 2], pairs[n, 3] = other_frames[0, j], other_frames[1, j]
+        scale = np.float32(other_frames[2, j]) / np.float32(frames[2, i])
+        angle = STEP * other_frames[3, j] - STEP * frames[3, i]
+        pairs[n, 0], pairs[n, 1] = STEP * frames[0, i], STEP * frames[1, i]
+        pairs[n, 2], pairs[n, 3] = STEP * other_frames[0, j], STEP * other_frames[1, j]
         pairs[n, 4], pairs[n, 5] = scale * np.cos(angle), scale * np.sin(angle)
     best, most = 0, 0
     for tried in range(0, len(pairs), 1 + len(pairs) // _MOST_TRIED):
