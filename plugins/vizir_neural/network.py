@@ -20,6 +20,7 @@ from vizir.plugin import Array, InvalidArgumentError, Picture
 
 _LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _LONGEST_SHAPE = 8  # Times the short side. Enlarging a thinner picture would take gigabytes.
+_PICTURES_A_THREAD = 4  # Larger batches are slower on a processor.
 _SPARE_GPU_BYTES = 2**30  # For the batches of the processes that are already there.
 
 Place = tuple[str, torch.dtype]
@@ -63,9 +64,11 @@ class Network:
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> Array:
         pixels = [self._pixels(picture) for picture in pictures]
+        size = _PICTURES_A_THREAD * torch.get_num_threads() if self.place[0] == "cpu" else len(pixels)
         if len({each.shape for each in pixels}) > 1:
-            return np.concatenate([self._run(self._of_pixels, each) for each in pixels])
-        return self._run(self._of_pixels, torch.cat(pixels))
+            size = 1
+        batches = (torch.cat(pixels[start : start + size]) for start in range(0, len(pixels), size))
+        return np.concatenate([self._run(self._of_pixels, batch) for batch in batches])
 
     def embed_text(self, text: str) -> Array:
         return self._run(self._of_tokens, torch.tensor([self._tokenizer.encode(text).ids]))
