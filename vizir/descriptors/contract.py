@@ -60,11 +60,7 @@ class Descriptor(Parameterised):
         wraps = ()  # Descriptors that it runs itself, with `describe_picture`. They are part of its identity.
         batch_size = 1  # Above 1, indexing calls `extract_batch` with up to this many pictures.
         is_histogram = False  # If so, a shot's row is the mean over its frames.
-
-        @property
-        def text_lies_apart(self):
-            """If so, only the direction of `extract_text`'s row counts. Rows around 0 are taken for such."""
-            return self.value_range[0] == -self.value_range[1]
+        text_lies_apart = False  # If so, only the direction of `extract_text`'s row counts.
 
     def extract(self, picture: Picture, *required: "Description") -> "Extracted":
         """The row for one picture, or `(row, payload)`. Raise `NotApplicableError` if there is none."""

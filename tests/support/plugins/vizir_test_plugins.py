@@ -180,6 +180,7 @@ class Apart(Descriptor):
     name = "test-apart"
     length = 64
     value_range = (-1.0, 1.0)
+    text_lies_apart = True
     measures = ("cohen",)
 
     def extract(self, picture):
