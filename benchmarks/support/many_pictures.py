@@ -89,10 +89,13 @@ def measure(count: int) -> Iterator[Row]:
         )
     what, total = f"Duplicates among {count:,} items", first["seconds"] + count * reading
     detail = (
-        f"{first['seconds']:.0f} s, and {milliseconds(reading)} a thumbnail; {first['drawn']:,} read again"
+        f"{first['seconds']:.0f} s measured, and corel1k's {milliseconds(reading)} a thumbnail multiplied; "
+        f"{first['drawn']:,} read again"
     )
-    yield Row(f"{what}: first call, CPU time", total / 60, "min", ("<", 10), detail)
-    yield Row(f"{what}: peak memory", max(first["peak"], second["peak"]), "GB", ("<", 2))
+    yield Row(f"{what}: first call, CPU time, extrapolated", total / 60, "min", ("<", 10), detail)
+    yield Row(
+        f"{what}: peak memory, without fingerprinting", max(first["peak"], second["peak"]), "GB", ("<", 2)
+    )
     yield Row(f"{what}: planted copies found", first["recall"], "", None, f"{first['others']} other groups")
     detail = f"in a new process; {second['total'] - first['total']} more group"
     yield Row(f"{what}: after adding one photo, CPU time", second["seconds"], "s", None, detail)

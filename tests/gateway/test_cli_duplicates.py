@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 from tests.support.command import vizir, vizir_json
@@ -23,4 +24,6 @@ def test_table_json_and_sheet(tmp_path):
     assert {file: file.read_bytes() for file in folder.rglob("*.*")} == before
 
     (folder / "link-to-4.png").symlink_to(folder / "4.png")
-    assert "link-to-4.png  (a link)" in vizir("duplicates", folder).stdout
+    assert "link-to-4.png" not in vizir("duplicates", folder).stdout
+    (folder / "outside.png").symlink_to(shutil.copy(folder / "4.png", tmp_path))
+    assert "outside.png  (a link)" in vizir("duplicates", folder).stdout

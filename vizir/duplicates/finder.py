@@ -1,11 +1,12 @@
 """Brings what is remembered up to date with a library, and lists the groups."""
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.duplicates.fingerprints import LENGTH, fingerprint
 from vizir.duplicates.grouping import assign_leaders
+from vizir.duplicates.links import without_links
 from vizir.duplicates.memory import ENTRY, UNCHECKED, Memory, is_among, ranks_of
 from vizir.duplicates.previews import Previews
 from vizir.duplicates.records import DuplicateQuery, Duplicates
@@ -62,8 +64,13 @@ class Finder:
         if query.of is not None:
             wanted = set(query.of)
             groups = [group for group in groups if any(id in wanted for id, _ in group)]
-        page = groups[query.offset :][: query.limit]
-        return Duplicates(self._with_details(page, where), len(groups), notes)
+        page = self._with_details(groups[query.offset :][: query.limit], where)
+        if unreached := sum(not os.path.exists(hit.path) for hits in page for hit in hits):
+            notes = [
+                *notes,
+                f"Listed files that cannot be reached, and may be gone or be links: {unreached}.",
+            ]
+        return Duplicates(page, len(groups), notes)
 
     def _groups(self, where: Where, turned: bool) -> tuple[list[Group], list[str]]:
         is_of_pictures = "image" in (where.kind or ["image"])
@@ -116,27 +123,31 @@ class Finder:
 
     def _identical_files(self, where: Where) -> dict[str, int]:
         """How many files hold each item, where that is more than one."""
-        files: defaultdict[str, int] = defaultdict(int)
+        paths: defaultdict[str, list[str]] = defaultdict(list)
         for file in self._store.identical_files():
             if file.item and _is_in_folders(file.path, where):
-                files[file.item] += 1
+                paths[file.item].append(file.path)
+        files = {id: len(without_links(held)) for id, held in paths.items()}
         ids = id_array(id for id, count in files.items() if count > 1)
         return {id: files[id] for id in id_list(ids[is_among(ids, self._listing(where))])} if len(ids) else {}
 
     def _with_details(self, groups: list[Group], where: Where) -> list[Hits]:
         fields = item_fields(self._store, [id for group in groups for id, _ in group])
-        detailed = (
-            Hits(
-                replace(Hit(**fields[id], distance=difference, parts={}), path=path, paths=(path,))
-                for id, difference in group
-                if id in fields  # Another process may have removed it meanwhile.
-                # "photo.jpg" is more likely the original than "photo (copy).jpg".
-                for path in sorted(fields[id]["paths"], key=len)
-                if _is_in_folders(path, where)
-            )
-            for group in groups
-        )
+        detailed = (_hits(group, fields, where) for group in groups)
         return [hits for hits in detailed if len(hits) > 1]
+
+
+def _hits(group: Group, fields: dict[str, dict[str, Any]], where: Where) -> Hits:
+    # Another process may have removed an item meanwhile.
+    hits = [Hit(**fields[id], distance=difference, parts={}) for id, difference in group if id in fields]
+    # Across the group, since a link that was indexed before its file changed is another item.
+    kept = without_links(path for hit in hits for path in hit.paths if _is_in_folders(path, where))
+    place = {path: number for number, path in enumerate(kept)}
+    return Hits(
+        replace(hit, path=path, paths=(path,))
+        for hit in hits
+        for path in sorted((path for path in hit.paths if path in place), key=place.__getitem__)
+    )
 
 
 def _copies(memory: Memory, is_wanted: Array, turned: bool) -> list[Group]:

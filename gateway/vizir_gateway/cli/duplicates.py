@@ -83,7 +83,7 @@ def _print_groups(groups: "Duplicates") -> None:
 
 
 def _link_remark(path: str) -> str:
-    # Whoever takes a link for a copy may delete the only real file.
+    # Its file is not in the list, and deleting the link frees no space.
     return "  (a link)" if os.path.islink(path) else ""
 
 

@@ -44,6 +44,28 @@ def test_copies_are_grouped_with_the_best_first(library, folder, found):
     assert set(library.store.identical_files()) == set(Store.identical_files(library.store))
 
 
+def test_links_are_not_copies(library, folder, found, tmp_path):
+    save(folder / "the-only-file.png", photo(0))
+    (folder / "s.png").symlink_to(folder / "the-only-file.png")
+    (folder / "a-hard-link-to-it.png").hardlink_to(folder / "the-only-file.png")
+    (tmp_path / "l").symlink_to(folder)
+    library.index(tmp_path / "l", "color-layout", workers=1)
+    assert found() == []
+    assert library.duplicates().total == 0
+    save(folder / "half.jpg", photo(0), 0.5)
+    (folder / "h.jpg").symlink_to(folder / "half.jpg")
+    assert found() == [["the-only-file.png", "half.jpg"]]
+    assert library.duplicates().notes == ()
+
+
+def test_files_out_of_reach_are_told(library, folder, found):
+    save(folder / "a.png", photo(0))
+    shutil.copy(folder / "a.png", folder / "b.png")
+    assert found() == [["a.png", "b.png"]]
+    (folder / "a.png").unlink()
+    assert "may be gone or be links: 1." in library.duplicates().notes[0]
+
+
 def test_filters_choose_the_files_that_count(folder, found):
     draw_copies(folder)
     shutil.copy(folder / "3.png", folder / "small")
