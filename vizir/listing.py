@@ -13,7 +13,7 @@ from vizir.registry import Registry
 
 
 class PluginInfo(Struct, omit_defaults=True):
-    """A plugin that was refused has an `error`."""
+    """A plugin that was refused has an `error`. `lacks` says what to install before it can extract."""
 
     kind: str
     name: str
@@ -24,6 +24,7 @@ class PluginInfo(Struct, omit_defaults=True):
     length: int | None = None
     measures: list[str] = []
     error: str | None = None
+    lacks: str = ""
 
 
 def plugins() -> list[PluginInfo]:
@@ -38,7 +39,7 @@ def _info(registry: Registry[Any], name: str) -> PluginInfo:
         plugin = registry.create(name)
         if isinstance(plugin, Descriptor):
             find_measure(plugin, None)
-            info.version, info.length = plugin.version, plugin.length
+            info.version, info.length, info.lacks = plugin.version, plugin.length, plugin.lacks()
             info.measures = [
                 measure if isinstance(measure, str) else measure.name for measure in plugin.measures
             ]

@@ -82,6 +82,9 @@ class Embedding(Descriptor):
         model = self._fetched() if is_trusted else self._permitted()
         return replace(self, model=model.name, revision=model.revision, dimensions=model.dimensions)
 
+    def lacks(self) -> str:
+        return files.what_to_install()
+
     def prepare(self) -> None:
         self._folder()
 

@@ -17,11 +17,14 @@ _TOKENIZER = ("tokenizer.json", "tokenizer_config.json")
 _PATTERNS = (*_SETTINGS, *_TOKENIZER, _WEIGHTS, _SHARDS, "model-*-of-*.safetensors")
 
 
+def what_to_install() -> str:
+    missing = " and ".join(package for package in _PACKAGES if not find_spec(package))
+    return missing and f"subject and text need {missing}. Run: pip install 'vizir-retrieval[neural]'"
+
+
 def check_installed() -> None:
-    if missing := [package for package in _PACKAGES if not find_spec(package)]:
-        raise NotReadyError(
-            f"subject and text need {' and '.join(missing)}. Run: pip install 'vizir-retrieval[neural]'"
-        )
+    if message := what_to_install():
+        raise NotReadyError(message)
 
 
 def current(name: str, revision: str, with_words: bool) -> tuple[Path, str]:

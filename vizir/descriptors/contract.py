@@ -103,6 +103,10 @@ class Descriptor(Parameterised):
         """Whether `held` is an earlier pinned form of the same choice, which searches then pass over."""
         return False
 
+    def lacks(self) -> str:
+        """What must be installed before it can extract, as a message, or "". Listings ask, so be quick."""
+        return ""
+
     def prepare(self) -> None:
         """Fetch what extraction needs, or raise `NotReadyError`. A job calls it before its first file."""
 

@@ -83,6 +83,7 @@ def plugins(context: typer.Context, library: LibraryOption = None, as_json: Json
     rows = []
     for plugin in (plugin for plugin in working if plugin.kind == "descriptor"):
         rows.append([plugin.name, plugin.version, plugin.length, plugin.summary or f"From {plugin.package}."])
+        rows += [["", "", "", f"not ready: {plugin.lacks}"]] * bool(plugin.lacks)
         rows += [["", "", "", spell("parameters ", plugin.parameters)]] * bool(plugin.parameters)
         rows.append(["", "", "", f"measures: {', '.join(plugin.measures)}"])
     print_table(["descriptor", "version", "length", ""], rows)

@@ -1597,6 +1597,7 @@ class PluginInfo(_message.Message):
     LENGTH_FIELD_NUMBER: _builtins.int
     MEASURES_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    LACKS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """"descriptor" or "measure"."""
     name: _builtins.str
@@ -1609,6 +1610,8 @@ class PluginInfo(_message.Message):
     length: _builtins.int
     error: _builtins.str
     """Why it was refused."""
+    lacks: _builtins.str
+    """What must be installed before a descriptor can extract."""
     @_builtins.property
     def measures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -1623,10 +1626,11 @@ class PluginInfo(_message.Message):
         length: _builtins.int | None = ...,
         measures: _abc.Iterable[_builtins.str] | None = ...,
         error: _builtins.str | None = ...,
+        lacks: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "_length", b"_length", "_version", b"_version", "error", b"error", "length", b"length", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "_length", b"_length", "_version", b"_version", "error", b"error", "kind", b"kind", "length", b"length", "measures", b"measures", "name", b"name", "package", b"package", "parameters", b"parameters", "summary", b"summary", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "_length", b"_length", "_version", b"_version", "error", b"error", "kind", b"kind", "lacks", b"lacks", "length", b"length", "measures", b"measures", "name", b"name", "package", b"package", "parameters", b"parameters", "summary", b"summary", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
     _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015

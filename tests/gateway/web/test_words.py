@@ -1,5 +1,7 @@
 """The search box in Chromium, against `vizir serve`."""
 
+import os
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,4 +64,15 @@ def test_a_folder_is_added_with_the_ticked_schemes_which_stay_ticked(page, tmp_p
         button(page, "Add a folder").click()
         expect(ticked).to_be_checked()
         expect(page.get_by_role("checkbox", name="Words")).not_to_be_checked()
+        page.close()
+
+
+def test_schemes_that_lack_their_extra_are_not_offered(page, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['torch'] = None\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with serving(tmp_path / "library", "--root", tmp_path) as gateway:
+        page.goto(gateway.url)
+        button(page, "Add a folder").click()
+        expect(page.get_by_role("checkbox", name="Object")).to_be_visible()
+        expect(page.locator(".extras").get_by_role("checkbox")).to_have_count(1)
         page.close()
