@@ -1,12 +1,11 @@
 """Brings what is remembered up to date with a library, and lists the groups."""
 
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.duplicates.fingerprints import LENGTH, fingerprint
 from vizir.duplicates.grouping import assign_leaders
-from vizir.duplicates.links import without_links
+from vizir.duplicates.links import is_as_indexed, without_links
 from vizir.duplicates.memory import ENTRY, UNCHECKED, Memory, is_among, ranks_of
 from vizir.duplicates.previews import Previews
 from vizir.duplicates.records import DuplicateQuery, Duplicates
@@ -24,7 +23,7 @@ from vizir.paths import is_within
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.lookup import item_fields
-from vizir.store.records import Revision
+from vizir.store.records import FileRecord, Revision
 from vizir.threads import usable_cores
 
 _AT_ONCE = 256
@@ -64,12 +63,9 @@ class Finder:
         if query.of is not None:
             wanted = set(query.of)
             groups = [group for group in groups if any(id in wanted for id, _ in group)]
-        page = self._with_details(groups[query.offset :][: query.limit], where)
-        if unreached := sum(not os.path.exists(hit.path) for hits in page for hit in hits):
-            notes = [
-                *notes,
-                f"Listed files that cannot be reached, and may be gone or be links: {unreached}.",
-            ]
+        page, unchecked = self._with_details(groups[query.offset :][: query.limit], where)
+        if unchecked:
+            notes = [*notes, f"Listed files that are changed or out of reach, and may be links: {unchecked}."]
         return Duplicates(page, len(groups), notes)
 
     def _groups(self, where: Where, turned: bool) -> tuple[list[Group], list[str]]:
@@ -123,31 +119,37 @@ class Finder:
 
     def _identical_files(self, where: Where) -> dict[str, int]:
         """How many files hold each item, where that is more than one."""
-        paths: defaultdict[str, list[str]] = defaultdict(list)
+        records: defaultdict[str, list[FileRecord]] = defaultdict(list)
         for file in self._store.identical_files():
             if file.item and _is_in_folders(file.path, where):
-                paths[file.item].append(file.path)
-        files = {id: len(without_links(held)) for id, held in paths.items()}
+                records[file.item].append(file)
+        files = {id: len(without_links(held)) for id, held in records.items()}
         ids = id_array(id for id, count in files.items() if count > 1)
         return {id: files[id] for id in id_list(ids[is_among(ids, self._listing(where))])} if len(ids) else {}
 
-    def _with_details(self, groups: list[Group], where: Where) -> list[Hits]:
-        fields = item_fields(self._store, [id for group in groups for id, _ in group])
-        detailed = (_hits(group, fields, where) for group in groups)
-        return [hits for hits in detailed if len(hits) > 1]
-
-
-def _hits(group: Group, fields: dict[str, dict[str, Any]], where: Where) -> Hits:
-    # Another process may have removed an item meanwhile.
-    hits = [Hit(**fields[id], distance=difference, parts={}) for id, difference in group if id in fields]
-    # Across the group, since a link that was indexed before its file changed is another item.
-    kept = without_links(path for hit in hits for path in hit.paths if _is_in_folders(path, where))
-    place = {path: number for number, path in enumerate(kept)}
-    return Hits(
-        replace(hit, path=path, paths=(path,))
-        for hit in hits
-        for path in sorted((path for path in hit.paths if path in place), key=place.__getitem__)
-    )
+    def _with_details(self, groups: list[Group], where: Where) -> tuple[list[Hits], int]:
+        """Also how many of the files could not be checked for links."""
+        ids = [id for group in groups for id, _ in group]
+        fields = item_fields(self._store, ids)
+        records: defaultdict[str | None, list[FileRecord]] = defaultdict(list)
+        for file in sorted(self._store.files_of(ids), key=lambda file: file.path):
+            # Another process may have removed the item meanwhile.
+            is_listed = file.path in fields.get(file.item or "", {}).get("paths", ())
+            if is_listed and _is_in_folders(file.path, where):
+                records[file.item].append(file)
+        detailed, unchecked = [], 0
+        for group in groups:
+            files = [
+                (id, difference, file) for id, difference in group for file in without_links(records[id])
+            ]
+            if len(files) > 1:
+                unchecked += sum(not is_as_indexed(file) for _, _, file in files)
+                hits = (
+                    replace(Hit(**fields[id], distance=apart, parts={}), path=file.path, paths=(file.path,))
+                    for id, apart, file in files
+                )
+                detailed.append(Hits(hits))
+        return detailed, unchecked
 
 
 def _copies(memory: Memory, is_wanted: Array, turned: bool) -> list[Group]:

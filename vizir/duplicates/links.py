@@ -3,24 +3,35 @@
 import os
 from collections.abc import Iterable
 
+from vizir.store.records import FileRecord
 
-def without_links(paths: Iterable[str]) -> list[str]:
-    """One path for each file, a real one if there is any. The most likely original is first."""
-    first: dict[object, str] = {}
+
+def without_links(files: Iterable[FileRecord]) -> list[FileRecord]:
+    """One record for each file, by a real path if there is any. The most likely original is first."""
+    found = [(file, _identity(file)) for file in files]
     # "photo.jpg" is more likely the original than "photo (copy).jpg".
-    for path in sorted(paths, key=lambda path: (_links_in(path), len(path), path)):
-        first.setdefault(_file_at(path), path)
+    found.sort(key=lambda pair: (_links_in(pair[0].path) if pair[1] else (False, False), len(pair[0].path)))
+    first: dict[object, FileRecord] = {}
+    for file, identity in found:
+        first.setdefault(identity or file.path, file)
     return list(first.values())
+
+
+def is_as_indexed(file: FileRecord) -> bool:
+    return _identity(file) is not None
 
 
 def _links_in(path: str) -> tuple[bool, bool]:
     return os.path.islink(path), os.path.realpath(path) != path
 
 
-def _file_at(path: str) -> object:
+def _identity(file: FileRecord) -> tuple[int, int | str] | None:
+    """A server's callers can record any path. So a file that differs from its record looks like none."""
     try:
-        status = os.stat(path)
-    except OSError:
-        return path
+        status = os.stat(file.path)
+    except (OSError, ValueError):
+        return None
+    if (status.st_size, status.st_mtime_ns) != (file.size, file.modified):
+        return None
     # Some file systems number no files.
-    return status.st_dev, status.st_ino or os.path.realpath(path)
+    return status.st_dev, status.st_ino or os.path.realpath(file.path)

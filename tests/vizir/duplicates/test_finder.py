@@ -63,7 +63,11 @@ def test_files_out_of_reach_are_told(library, folder, found):
     shutil.copy(folder / "a.png", folder / "b.png")
     assert found() == [["a.png", "b.png"]]
     (folder / "a.png").unlink()
-    assert "may be gone or be links: 1." in library.duplicates().notes[0]
+    [note] = library.duplicates().notes
+    assert "may be links: 1." in note
+    # Or a planted record would tell whether a server has a file of that name.
+    (folder / "a.png").write_text("Another file")
+    assert library.duplicates().notes == (note,)
 
 
 def test_filters_choose_the_files_that_count(folder, found):
