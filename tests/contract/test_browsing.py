@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import vizir
-from vizir.library.interface import PIECE
+from vizir.library.interface.browsing import PIECE
 
 QUICK = ["color-layout"]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import vizir
-from vizir.library.interface import MOST_ROWS
+from vizir.library.interface.browsing import MOST_ROWS
 from vizir.maps.atlas import Atlas
 
 EDGES = "edge-histogram"

@@ -4,7 +4,8 @@ import numpy as np
 
 from vizir.columns.block import id_array, id_list
 from vizir.items import Item
-from vizir.library.interface import MOST_ROWS, Library
+from vizir.library.interface import Library
+from vizir.library.interface.browsing import MOST_ROWS
 from vizir.library.references import Reference
 from vizir.maps.content_tree import ContentTree
 from vizir.maps.space import Space

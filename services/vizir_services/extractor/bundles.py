@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from vizir.errors import NotFoundError, UnavailableError, VizirError
 from vizir.indexing.extracting import Extraction, Task
 from vizir.indexing.supervisor import Supervisor, WorkerPool
-from vizir.library.interface import PIECE
+from vizir.library.interface.browsing import PIECE
 from vizir_services.v1.extractor_pb2 import Bundle
 
 _JOBS_REMEMBERED = 256

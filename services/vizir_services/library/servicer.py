@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from vizir.errors import InvalidArgumentError, StoreError
 from vizir.items import Item
-from vizir.library.interface import PIECE, Library
+from vizir.library.interface import Library
+from vizir.library.interface.browsing import PIECE
 from vizir.library.references import Reference
 from vizir.search.query import Query, check_batch
 from vizir.search.schemes import Scheme

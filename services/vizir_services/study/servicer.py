@@ -6,7 +6,7 @@ import grpc
 
 from vizir.evaluation.study.records import Score, StudyPlan
 from vizir.library.interface import Library
-from vizir.library.studying import by_position
+from vizir.library.interface.studying import by_position
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.server import Server
 from vizir_services.v1 import study_pb2 as pb

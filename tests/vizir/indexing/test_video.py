@@ -182,7 +182,7 @@ def test_the_frames_held_do_not_grow_with_a_shot(tmp_path):
 
 def test_key_frames_are_read_in_pieces(library, tmp_path, monkeypatch):
     indexed(library, film := write_cuts(tmp_path / "a.mp4"))
-    monkeypatch.setattr("vizir.library.interface.MOST_ROWS", 2)
+    monkeypatch.setattr("vizir.library.interface.videos.MOST_ROWS", 2)
     keys = library.key_frames(film)
     assert len(keys.ids) > 2
     for name in DESCRIPTORS:

@@ -5,7 +5,7 @@ from starlette.responses import Response
 
 from vizir.evaluation.reports.writing import Format, Reported, report_text
 from vizir.evaluation.study.records import Receipt, Score, Study, Trial
-from vizir.library.studying import by_position
+from vizir.library.interface.studying import by_position
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 
