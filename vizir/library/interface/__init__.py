@@ -1,58 +1,25 @@
 """What every library can do, wherever it runs."""
 
-import math
-import secrets
-import threading
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from numbers import Real
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Self
 
-import numpy as np
-
-from vizir.arrays import Array
-from vizir.descriptors.contract import Description
-from vizir.duplicates.folding import folded
-from vizir.duplicates.records import DuplicateQuery, Duplicates
-from vizir.errors import InvalidArgumentError, NotFoundError
-from vizir.indexing.job_status import Job, unknown_job
-from vizir.indexing.options import DEFAULT_TIMEOUT, IndexOptions
-from vizir.indexing.report import IndexReport, Problem, ProgressListener
-from vizir.items import Hits, Item, KeyFrames
-from vizir.labels import label_name
 from vizir.library.arguments import (
-    Examples,
-    ItemLike,
-    Items,
-    examples_from,
     listed,
-    names_from,
-    references_from,
 )
-from vizir.library.converting import as_expression
-from vizir.library.footage import frame_of, micon_of
 from vizir.library.interface.assessing import Assessing
 from vizir.library.interface.indexing import Indexing
 from vizir.library.interface.organising import Organising
 from vizir.library.interface.searching import Searching
 from vizir.library.interface.studying import Studying
 from vizir.library.interface.videos import Videos
-from vizir.library.queries import Box, SearchOptions, adjusted, query_from
-from vizir.library.references import Reference
 from vizir.library.status import Status
 from vizir.library.transfer import ImportReport, write_export
 from vizir.library.xml_files import XmlReport, export_xml, import_xml
 from vizir.listing import PluginInfo
-from vizir.paths import AnyPath, resolved, shown
-from vizir.search.query import Example, Query, whole_number
-from vizir.search.rows import Rows
-from vizir.search.schemes import Scheme, Weights, scales_from, weights_from
-from vizir.search.where import Where, WhereLike, where_from
-from vizir.serial import from_builtins
-from vizir.store.records import ItemId, LabelKind
-from vizir.store.video_parts import shot_id
+from vizir.paths import AnyPath, resolved
+from vizir.search.where import WhereLike, where_from
 
 
 class Library(Indexing, Searching, Videos, Organising, Assessing, Studying):
