@@ -30,7 +30,7 @@ def advise(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Tell which descriptors suit your pictures. It needs no labels."""
+    """Tell which descriptors suit your pictures. It needs no ground truth."""
     from vizir.evaluation.saving import check_name
 
     check_reports(reports)

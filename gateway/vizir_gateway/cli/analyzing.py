@@ -36,7 +36,7 @@ def analyze(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show what each descriptor adds to the others. It needs no labels."""
+    """Show what each descriptor adds to the others. It needs no ground truth."""
     check_reports(reports)
     with vizir.open(library) as opened:
         analysis = opened.analyze(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -24,47 +25,42 @@ from vizir_gateway.cli import (
     study,
     tuning,
 )
-from vizir_gateway.cli.help import SectionedCommand
+from vizir_gateway.cli.help import SectionedCommand, SectionedGroup
 from vizir_gateway.cli.output import announce_compilation, warn
 
 app = typer.Typer(
     name="vizir",
+    cls=SectionedGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command(cls=SectionedCommand)(searching.search)
-app.command(cls=SectionedCommand)(duplicates.duplicates)
-for command in (
-    indexing.index,
-    jobs.jobs,
-    managing.status,
-    describing.describe,
-    shots.shots,
-    evaluating.evaluate,
-    advising.advise,
-    tuning.tune,
-    analyzing.analyze,
-    study.study,
-    managing.tag,
-    managing.scheme,
-    managing.calibrate,
-    managing.remove,
-    managing.export,
-    managing.import_,
-    serving.serve,
-    serving.service,
-    serving.health,
-    demo.demo,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Find": [searching.search, duplicates.duplicates, demo.demo],
+    "Keep a library": [
+        indexing.index,
+        managing.status,
+        managing.tag,
+        managing.remove,
+        managing.export,
+        managing.import_,
+        managing.scheme,
+        managing.calibrate,
+    ],
+    "Learn what works": [evaluating.evaluate, tuning.tune, advising.advise, analyzing.analyze, study.study],
+    "Serve": [serving.serve, serving.service, serving.health, jobs.jobs],
+    "Without a library": [describing.describe, shots.shots],
+}
+for heading, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), cls=SectionedCommand, rich_help_panel=heading)(command)
 plugins = typer.Typer(rich_markup_mode=None)
 plugins.callback(invoke_without_command=True)(describing.plugins)
-plugins.command()(plugin_kit.new)
-plugins.command()(plugin_kit.check)
-app.add_typer(plugins, name="plugins")
+plugins.command(cls=SectionedCommand)(plugin_kit.new)
+plugins.command(cls=SectionedCommand)(plugin_kit.check)
+app.add_typer(plugins, name="plugins", rich_help_panel="Without a library")
 
 
 def _print_version(asked: bool) -> None:

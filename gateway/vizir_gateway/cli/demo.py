@@ -31,7 +31,7 @@ def demo(
     http: Annotated[str | None, typer.Option(metavar="H:P", help="Where to serve the page.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Draw some coats of arms, index and search them, and show them in the page."""
+    """Index some drawn coats of arms, and show them in the page."""
     from vizir_gateway.contact_sheet import write_contact_sheet
     from vizir_gateway.demo import draw_collection
 

@@ -16,7 +16,7 @@ def describe(
     as_json: JsonOption = False,
     as_xml: Annotated[bool, typer.Option("--xml", help="Print MPEG-7 XML.")] = False,
 ) -> None:
-    """Describe one picture at its full size, or several as one group.
+    """Describe a picture at full size, or several as one group.
 
     \b
       vizir describe photo.jpg -d 'color-structure(bins=32)'
@@ -63,7 +63,7 @@ def _print_xml(descriptions: "list[vizir.Description]") -> None:
 
 
 def plugins(context: typer.Context, library: LibraryOption = None, as_json: JsonOption = False) -> None:
-    """List the descriptors and measures, here or on a library's server. Start or check a plugin."""
+    """List descriptors and measures, or start or check a plugin."""
     if context.invoked_subcommand:
         if as_json:
             raise vizir.InvalidArgumentError("Put --json last: vizir plugins check NAME --json")

@@ -74,7 +74,7 @@ def evaluate(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure how well pictures find the others of their class, and compare ways to search."""
+    """Score and compare ways to search, against a ground truth."""
     measure, by_descriptor = measures_from(measures)
     if measure and by_descriptor:
         raise vizir.InvalidArgumentError("Give one measure for all descriptors, or one for each, not both.")

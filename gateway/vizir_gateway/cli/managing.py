@@ -146,7 +146,7 @@ def export(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the library to one file, without the pictures themselves."""
+    """Write the library to one file, without the originals."""
     with vizir.open(library) as opened:
         if as_xml:
             _print_xml_report(opened.export_xml(file), "Exported", as_json)
@@ -160,7 +160,7 @@ def import_(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add an export, or MPEG-7 XML files and folders, without extracting anything."""
+    """Add an export, or MPEG-7 XML files and folders."""
     with vizir.open(library) as opened:
         if len(paths) > 1 or os.path.isdir(paths[0]) or paths[0].lower().endswith(".xml"):
             _print_xml_report(opened.import_xml(paths), "Imported", as_json)

@@ -28,10 +28,10 @@ ReportsOption = Annotated[
     ),
 ]
 SaveOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Save the recommended scheme under this name.")
+    str | None, typer.Option("--save-as", metavar="NAME", help="Save the recommended scheme under this name.")
 ]
 ReplaceOption = Annotated[
-    bool, typer.Option("--replace", help="Let --save replace a different scheme of that name.")
+    bool, typer.Option("--replace", help="Let --save-as replace a different scheme of that name.")
 ]
 _LINE = 100
 
@@ -74,7 +74,7 @@ def offer_scheme(
         save_recommended(library, result, name, replace=replace)
         warn(f"Saved the scheme {name}. Search with it: vizir search PICTURE -d {name}")
     elif hint:
-        warn("To keep the recommended scheme, add --save NAME.")
+        warn("To keep the recommended scheme, add --save-as NAME.")
 
 
 def _print_report(result: "Reported") -> None:

@@ -19,7 +19,7 @@ Several: TypeAlias = list[str] | None
 Like = Annotated[
     Several,
     typer.Argument(
-        metavar="IMAGE...", help="Example pictures or clips, or ids of items.", rich_help_panel="Examples"
+        metavar="[IMAGE]...", help="Example pictures or clips, or ids of items.", rich_help_panel="Examples"
     ),
 ]
 Unlike = Annotated[Several, _example("--unlike", "A negative example; repeat it for more.", "IMAGE")]

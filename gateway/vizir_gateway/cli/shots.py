@@ -22,7 +22,7 @@ def shots(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a contact sheet.")] = None,
 ) -> None:
-    """List the shots of a video, and the cut, fade, dissolve or wipe that begins each."""
+    """List the shots of a video, and the transition that begins each."""
     from vizir.sources import naming_errors
     from vizir.video.reading import open_video
     from vizir.video.shots import Shot, ShotDetector

@@ -7,7 +7,7 @@ import typer
 TruthOption = Annotated[
     str | None,
     typer.Option(
-        "--labels",
+        "--truth",
         metavar="folders|tags|FILE",
         help="What counts as relevant: the same folder (the default), a shared tag, or a CSV or qrels file.",
     ),

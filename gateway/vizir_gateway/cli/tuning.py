@@ -33,7 +33,7 @@ def tune(
     library: LibraryOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Learn the weights and measures that suit your labelled pictures."""
+    """Learn a scheme from a ground truth."""
     from vizir.evaluation.saving import check_name
 
     check_reports(reports, labels)

@@ -55,7 +55,7 @@ def result(site, kind, body):
 
 
 def uploaded(site, name, text):
-    reply = site.http.post("/api/labels/uploads", params={"name": name}, content=text.encode())
+    reply = site.http.post("/api/truth/uploads", params={"name": name}, content=text.encode())
     return {"upload": reply.json()["upload"], "name": name}
 
 
@@ -133,7 +133,7 @@ def test_a_path_among_uploaded_labels_is_not_followed(site, tmp_path):
 
 def test_mistakes_are_explained(site):
     failed = ended(site, "advice", {"descriptors": "colour-layout"})
-    empty = site.http.post("/api/labels/uploads?name=empty.csv", content=b"\n")
+    empty = site.http.post("/api/truth/uploads?name=empty.csv", content=b"\n")
 
     assert (failed["state"], failed["result"]) == ("failed", None)
     assert "color-layout" in failed["error"]

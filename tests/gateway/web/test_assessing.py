@@ -123,7 +123,7 @@ def test_a_comparison_takes_a_file_of_labels_and_downloads(overview, site):
     rows = "".join(f"{seed}.png,{seed % 2}\n" for seed in range(30)) + f"{ODD}.png,1\n"
     page.get_by_label("Pictures to look at").select_option(label=ODD)
     page.get_by_label("Pictures belong together").select_option("file")
-    button(page, "Compare").click()
+    button(page, "Evaluate").click()
     expect(page.get_by_text("Choose the file of labels first.")).to_be_visible()
     page.get_by_label("File of labels").set_input_files(
         {"name": "my.csv", "mimeType": "text/csv", "buffer": rows.encode()}
@@ -132,7 +132,7 @@ def test_a_comparison_takes_a_file_of_labels_and_downloads(overview, site):
     page.get_by_label("Texture", exact=True).uncheck()
     page.get_by_label("Simulated feedback").select_option("1")
 
-    report = report_after(page, "Compare")
+    report = report_after(page, "Evaluate")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download as JSON").click()
 
@@ -163,14 +163,14 @@ def test_work_outlasts_a_reload_and_can_be_stopped(overview, site):
     overview.get_by_label("Each descriptor alone").check()
     overview.get_by_label("Every distance measure").check()
     overview.get_by_label("Simulated feedback").select_option("3")
-    button(overview, "Compare").click()
+    button(overview, "Evaluate").click()
     expect(overview.get_by_role("progressbar")).to_be_visible()
 
     overview.reload()
     button(overview, "Stop").click()
 
     expect(overview.get_by_text("Stopped")).to_be_visible()
-    expect(button(overview, "Compare")).to_be_visible()
+    expect(button(overview, "Evaluate")).to_be_visible()
 
 
 def test_it_works_by_keyboard_on_a_dark_phone(browser, site):

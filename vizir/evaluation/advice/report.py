@@ -44,7 +44,7 @@ def report(advice: Advice) -> Report:
     if advice.is_new:
         height = 0.9 + 0.32 * len(_weighted(advice))
         plot = Plot("Bars of each weight, now and as recommended.", partial(_draw_weights, advice), height)
-        how = "To keep it, run vizir advise --save NAME. Then search with -d NAME."
+        how = "To keep it, run vizir advise --save-as NAME. Then search with -d NAME."
         sections.insert(0, Section("Recommended scheme", [plot, how]))
     subject = f"{advice.items:,} items{sample}, without labels"
     return Report("Advice", subject, list(_conclusions(advice)), sections)

@@ -36,15 +36,15 @@ _KINDS: dict[str, type[Assessment]] = {kind.kind: kind for kind in (Evaluation, 
 _MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 
 
-class LabelFile(Struct, forbid_unknown_fields=True):
+class TruthFile(Struct, forbid_unknown_fields=True):
     name: FileName = "labels"
 
 
-class UploadedLabels(LabelFile, kw_only=True):
+class UploadedLabels(TruthFile, kw_only=True):
     upload: ItemId
 
 
-class LabelCounts(Struct):
+class TruthCounts(Struct):
     upload: str
     name: str
     labels: int
@@ -117,11 +117,11 @@ class ReportFormat(Struct, forbid_unknown_fields=True):
     format: Format = "html"
 
 
-@api("POST", "/labels/uploads")
-def upload_labels(gateway: Gateway, query: LabelFile, body: bytes) -> LabelCounts:
+@api("POST", "/truth/uploads")
+def upload_truth(gateway: Gateway, query: TruthFile, body: bytes) -> TruthCounts:
     """Keep a CSV or TREC qrels file in memory for a while, to be the `truth` of a request."""
     truth = truth_in(body, query.name)
-    return LabelCounts(gateway.uploads.add(body), query.name, len(truth.labels), len(truth.judgements))
+    return TruthCounts(gateway.uploads.add(body), query.name, len(truth.labels), len(truth.judgements))
 
 
 @api("POST", "/assessments/evaluation")

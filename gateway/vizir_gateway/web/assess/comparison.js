@@ -22,7 +22,7 @@ export function comparison() {
   return {
     fields: [
       element("fieldset", {}, element("legend", {}, "Beside the default scheme"), schemes, element("div", { class: "checks" }, eachDescriptor, eachMeasure)),
-      element("div", { class: "pairs" }, element("label", {}, "Trial searches", sample), element("label", {}, "Simulated feedback", rounds)),
+      element("div", { class: "pairs" }, element("label", {}, "Queries", sample), element("label", {}, "Simulated feedback", rounds)),
     ],
     /** Offers the schemes whose descriptors the library holds. */
     offer(all) {

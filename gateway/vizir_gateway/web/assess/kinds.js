@@ -10,11 +10,11 @@ export const KINDS = {
     answer: "Shows which of them repeat each other, which hardly react to your pictures, and what each one adds.",
   },
   evaluation: {
-    name: "Evaluation", verb: "Compare", question: "How good are the results?",
+    name: "Evaluation", verb: "Evaluate", question: "How good are the results?",
     answer: "Searches with the labelled pictures, and scores schemes and measures side by side.",
   },
   tuning: {
     name: "Tuning", verb: "Tune", question: "Can they be better?",
-    answer: "Learns weights and measures from your labels, and checks the gain on pictures that it has not seen.",
+    answer: "Learns weights and measures from your ground truth, and checks the gain on pictures that it has not seen.",
   },
 };

@@ -8,15 +8,15 @@ import { linkTo } from "../js/query.js";
 import { baseName, shown } from "../js/text.js";
 import { comparison } from "./comparison.js";
 import { KINDS } from "./kinds.js";
-import { labelChooser } from "./labels.js";
+import { truthChooser } from "./truth.js";
 import { isOpen, Task } from "./task.js";
 
 const place = element("select");
 const earlier = element("ul", { class: "earlier" });
-const [labels, compared] = [labelChooser(), comparison()];
+const [groundTruth, compared] = [truthChooser(), comparison()];
 
 const where = () => ({ where: JSON.parse(place.value) });
-const labelled = async () => ({ ...where(), truth: await labels.truth() });
+const labelled = async () => ({ ...where(), truth: await groundTruth.truth() });
 const ended = () => get("assessments").then(drawEarlier).catch(report);
 const tasks = {
   advice: new Task("advice", where, ended),
@@ -31,8 +31,8 @@ const node = element("div", { class: "assessment" },
   element("div", { class: "stack" },
     element("p", {}, "A search compares pictures by descriptors of their colour, texture and shape, and a scheme says how much each counts. Find the one that suits your pictures."),
     element("label", {}, "Pictures to look at", place)),
-  section("Without labels", cards("advice", "analysis")),
-  section("With labels", labels.node, cards("evaluation", "tuning")),
+  section("Without ground truth", cards("advice", "analysis")),
+  section("With ground truth", groundTruth.node, cards("evaluation", "tuning")),
   section("With your own eyes", element("p", {}, "Choose the good hits of a few searches in the ", element("a", { href: "/study" }, "user study"), ".")),
   section("Earlier results", earlier));
 

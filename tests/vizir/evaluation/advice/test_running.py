@@ -136,11 +136,11 @@ def test_a_video_counts_as_one_item(library, photos):
 def test_the_command_reports_and_saves(lopsided, tmp_path):
     advise = "advise", "--library", tmp_path / "library"
     page, sheet = tmp_path / "advice.html", tmp_path / "advice.csv"
-    printed = command(*advise, "--save", "mine", "-o", page, "-o", sheet).stdout
+    printed = command(*advise, "--save-as", "mine", "-o", page, "-o", sheet).stdout
     assert f"led by {GRADIENTS}" in printed
     assert page.read_text().count("<img") == 2
     assert sheet.read_text().splitlines()[1].startswith(f'"{GRADIENTS}"')
-    refused = command(*advise, "-d", EDGES, "--save", "mine", "--json", code=1)
+    refused = command(*advise, "-d", EDGES, "--save-as", "mine", "--json", code=1)
     assert "--replace" in refused.stderr
     assert json.loads(refused.stdout)["scheme"]["weights"] == {EDGES: 1}
     assert GRADIENTS in lopsided.schemes()["mine"].weights

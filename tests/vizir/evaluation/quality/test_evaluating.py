@@ -176,7 +176,7 @@ def test_unmatched_labels_are_in_every_output_and_the_others_are_not_kept(tellin
     labels = tmp_path / "labels.csv"
     labels.write_text("".join(f"{i.path};{i.path[:7]}\n" for i in telling.items()) + "=<b>gone.jpg;class-0\n")
     reports = [f"--report={tmp_path}/report.{ending}" for ending in ("html", "csv", "json")]
-    assert "<b>gone" in command("evaluate", "-l", telling.location, "--labels", labels, *reports).stdout
+    assert "<b>gone" in command("evaluate", "-l", telling.location, "--truth", labels, *reports).stdout
     assert "&lt;b&gt;gone" in (tmp_path / "report.html").read_text()
     assert "<b>gone" in (tmp_path / "report.json").read_text()
     [row] = csv.DictReader((tmp_path / "report.csv").read_text("utf-8-sig").splitlines())

@@ -116,7 +116,9 @@ def test_the_command_reads_labels_saves_and_reports(tmp_path):
     (labels := tmp_path / "labels.csv").write_text(
         "".join(f"{name},{name.split('/')[0]}\n" for name in names)
     )
-    result = command("tune", "-l", location, "--labels", labels, "--save", "mine", "-o", tmp_path / "r.html")
+    result = command(
+        "tune", "-l", location, "--truth", labels, "--save-as", "mine", "-o", tmp_path / "r.html"
+    )
     assert "Use the tuned scheme" in result.stdout
     assert "Folds split the classes" in (tmp_path / "r.html").read_text()
     with vizir.open(location) as library:

@@ -1,4 +1,4 @@
-// Where the labels come from.
+// Where the ground truth comes from.
 import { send } from "../js/api.js";
 import { byId, element } from "../js/dom.js";
 import { showError } from "../js/messages.js";
@@ -17,7 +17,7 @@ function drop(event) {
 }
 
 /** `truth` gives the field of a request. */
-export function labelChooser() {
+export function truthChooser() {
   const help = element("p", { class: "muted", role: "status" });
   const error = element("p", { class: "error", role: "alert", hidden: "" });
   const file = element("input", { type: "file", "aria-label": "File of labels", drop, change: () => check().catch((failure) => showError(error, failure)) });
@@ -32,7 +32,7 @@ export function labelChooser() {
   function upload() {
     const [chosen] = file.files;
     if (!chosen) throw new Error("Choose the file of labels first.");
-    return send("labels/uploads", chosen, { name: chosen.name });
+    return send("truth/uploads", chosen, { name: chosen.name });
   }
 
   async function check() {
