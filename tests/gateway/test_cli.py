@@ -92,6 +92,7 @@ def test_the_demo_finds_the_family_of_its_example(tmp_path):
         ("search absent.jpg", "absent.jpg: no such file"),
         ("search 00.png --in absent", "absent: no such file or folder"),
         ("search 00.png -d color=heavy", "Cannot read the weight"),
+        ("evaluate -m cosine -m euclidean", "-m cosine --compare :euclidean"),
         ("search 00.png --crop 1,2", "four numbers"),
         ("search 00.png --html 01.png", "exists and is not an HTML file"),
         ("describe absent.jpg", "absent.jpg: no such file"),
@@ -101,6 +102,18 @@ def test_the_demo_finds_the_family_of_its_example(tmp_path):
 )
 def test_bad_input_gets_a_message(photos, arguments, message):
     assert message in vizir(*arguments.split(), code=1, cwd=photos).stderr
+
+
+def test_a_scheme_that_is_not_indexed_is_asked_for_by_its_name(photos):
+    vizir("index", photos, "-d", "color-layout")
+    said = vizir("search", photos / "00.png", "-d", "shape", code=1).stderr
+    assert said.endswith("vizir index PATH -d shape\n")
+
+
+def test_help_puts_every_command_under_a_heading():
+    said = vizir("--help").stdout
+    assert "\nFind:\n  search " in said and "Commands:" not in said
+    assert vizir("tag", "--help").stdout.startswith("Usage: vizir tag [OPTIONS] TAG ITEM...\n")
 
 
 def test_help_imports_nothing_heavy():

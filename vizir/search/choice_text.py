@@ -21,9 +21,14 @@ def weights_from(options: list[str] | None) -> dict[str, float] | None:
 
 def measures_from(options: list[str] | None) -> tuple[str | None, dict[str, str]]:
     """The measure for all descriptors, and those for single ones."""
-    measures = {
-        "=".join(parts[:-1]): parts[-1] for parts in (split(option, "=") for option in separated(options))
-    }
+    measures: dict[str, str] = {}
+    for option in separated(options):
+        *descriptor, measure = split(option, "=")
+        if (earlier := measures.setdefault("=".join(descriptor), measure)) != measure:
+            raise InvalidArgumentError(
+                f"A descriptor takes one measure, not {earlier} and {measure}. "
+                f"To compare them: vizir evaluate -m {earlier} --compare :{measure}"
+            )
     return measures.pop("", None), measures
 
 

@@ -1,5 +1,6 @@
 """Decides which descriptors a query uses, given what the library holds."""
 
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -120,10 +121,10 @@ class Holdings:
                 name not in BUILT_IN or name in DESCRIPTORS.entry_points for name, _ in weights or ()
             )
             if not held or (is_strict and len(held) < len(members)):
-                raise self._not_indexed([member.descriptor for member in members if member not in held])
+                raise _not_indexed([member.descriptor for member in members if member not in held], weights)
             members = held
         elif costly := [member.descriptor for member in members if needs_preparing(member.descriptor)]:
-            raise self._not_indexed(costly)  # Searching an empty library is no reason for a download.
+            raise _not_indexed(costly, weights)  # Searching an empty library is no reason for a download.
         for member in members:
             check_layout(member.descriptor, self._known)
         members = [replace(member, measure=measure or member.measure) for member in normalised(members)]
@@ -151,9 +152,13 @@ class Holdings:
         held = [descriptor for descriptor in map(installed_form, stored) if descriptor]
         return [descriptor for descriptor in held if not any(other.supersedes(descriptor) for other in held)]
 
-    def _not_indexed(self, descriptors: list[Descriptor]) -> InvalidArgumentError:
-        labels = ", ".join(descriptor.label for descriptor in descriptors)
-        options = " ".join(f"-d '{descriptor.label}'" for descriptor in descriptors)
-        return InvalidArgumentError(
-            f"No item has {labels} in the installed version. Index with it first: vizir index PATH {options}"
-        )
+
+def _not_indexed(
+    lacking: list[Descriptor], asked: Iterable[tuple[str, float]] | None
+) -> InvalidArgumentError:
+    labels = [descriptor.label for descriptor in lacking]
+    options = " ".join(f"-d {shlex.quote(name)}" for name in dict(asked or ()) or labels)
+    return InvalidArgumentError(
+        f"No item has {', '.join(labels)} in the installed version. "
+        f"Index with it first: vizir index PATH {options}"
+    )

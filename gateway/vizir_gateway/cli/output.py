@@ -46,5 +46,5 @@ def announce_compilation() -> None:
 class _CompilationNotice(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if self.level == logging.NOTSET:
-            warn("Compiling for this machine. It takes a few seconds, and only the first time.")
+            warn("Compiling for this machine. It takes a few seconds, once for each new kind of work.")
             self.setLevel(logging.CRITICAL)

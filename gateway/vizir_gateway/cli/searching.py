@@ -132,7 +132,7 @@ def search(
         if not any(results):
             is_empty = not inside and not len(opened)
             warn(
-                "The library is empty. Add --in FOLDER, or run: vizir index FOLDER"
+                f"The library is empty: {opened.location}\nAdd --in FOLDER, or run: vizir index FOLDER"
                 if is_empty
                 else "No hits."
             )
