@@ -140,7 +140,7 @@ class RemoteLibrary(Library):
     ) -> IndexReport:
         from vizir_services.jobs.client import index_remotely
 
-        return index_remotely(self._peers.live().channel, paths, options, progress, cancel)
+        return index_remotely(self._peers.roaming(), paths, options, progress, cancel)
 
     def assessments(self, kind: type[Kind]) -> list[Kind]:
         from vizir_services.evaluation.client import remote_assessments
@@ -150,7 +150,7 @@ class RemoteLibrary(Library):
     def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         from vizir_services.evaluation.client import assessing_remotely
 
-        return assessing_remotely(self._peers.live().channel, kind, options)
+        return assessing_remotely(self._peers.roaming(), kind, options)
 
     def _abandon(self, id: str) -> None:
         from vizir_services.evaluation.client import cancel_remotely

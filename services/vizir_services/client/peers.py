@@ -1,7 +1,9 @@
 """The servers behind an address such as grpc://a:50051,b:50051. Any of them takes any call."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, cast
 
 import grpc
 
@@ -45,6 +47,11 @@ class Peers:
 
         return self._first(answering)
 
+    def roaming(self) -> grpc.Channel:
+        """For long work whose calls are repeated. After a call fails, the next goes to another peer."""
+        self.live()
+        return cast(grpc.Channel, _Roaming([peer.channel for peer in self._peers], self._current))
+
     def close(self) -> None:
         peers, self._peers = self._peers, []
         for peer in peers:
@@ -64,3 +71,36 @@ class Peers:
                 self._current = position
                 return result
         raise UnavailableError("\n".join(dict.fromkeys(reasons)))
+
+
+class _Roaming:
+    """As much of a channel as stubs use."""
+
+    def __init__(self, channels: list[grpc.Channel], current: int) -> None:
+        self._channels, self._current = channels, current
+
+    def __getattr__(self, kind: str) -> Any:
+        """`kind` is unary_unary, unary_stream and so on."""
+
+        def method(*args: Any, **options: Any) -> Any:
+            on_each = [getattr(channel, kind)(*args, **options) for channel in self._channels]
+            return partial(self._stream if kind.endswith("_stream") else self._call, on_each)
+
+        return method
+
+    def _call(self, on_each: list[Any], *args: Any, **options: Any) -> Any:
+        with self._attempt() as position:
+            return on_each[position](*args, **options)
+
+    def _stream(self, on_each: list[Any], *args: Any, **options: Any) -> Iterator[Any]:
+        with self._attempt() as position:
+            yield from on_each[position](*args, **options)
+
+    @contextmanager
+    def _attempt(self) -> Iterator[int]:
+        position = self._current
+        try:
+            yield position
+        except UnavailableError:
+            self._current = (position + 1) % len(self._channels)
+            raise

@@ -9,6 +9,8 @@ from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
 from vizir.evaluation.tuning.records import Tuning, TuningOptions
 from vizir_services.v1 import advice_pb2, analysis_pb2, evaluation_pb2, tuning_pb2
 
+NO_EVALUATION = "No evaluation service is running. This one starts when there is."
+
 
 class Wire(NamedTuple):
     options: Any

@@ -15,7 +15,7 @@ from vizir.errors import UnavailableError
 from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessment, stored_assessments
 from vizir.library.stored import StoredLibrary
 from vizir.store.interface import Store
-from vizir_services.evaluation.kinds import KINDS
+from vizir_services.evaluation.kinds import KINDS, NO_EVALUATION
 from vizir_services.evaluation.queues import working_locally
 from vizir_services.evaluation.runner import Enqueue, Runner, every_assessment
 from vizir_services.rpc.messages import from_message, to_message
@@ -81,7 +81,7 @@ class _Calls:
                 return
             if assessment.state == "queued" and time.monotonic() > give_up_at:
                 if not any(other.state == "running" for other in every_assessment(self._store)):
-                    raise UnavailableError("No evaluation service is running. This one starts when there is.")
+                    raise UnavailableError(NO_EVALUATION)
                 give_up_at = time.monotonic() + _PATIENCE
             time.sleep(_WATCHED_EVERY)
 

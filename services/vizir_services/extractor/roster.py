@@ -13,7 +13,7 @@ from vizir_services.v1.extractor_pb2 import ExtractorPresence
 if TYPE_CHECKING:
     from vizir_services.bus import Bus
 
-NO_EXTRACTOR = "No extractor is running. Start one with: vizir service extractor"
+NO_EXTRACTOR = "No extractor is running, or NATS is down. Start an extractor with: vizir service extractor"
 _PRESENCE, _ROLL_CALL = "vizir.extractors", "vizir.extractors.call"
 _EVERY_SECONDS = 1.0
 _SILENT_SECONDS = 4.0

@@ -7,6 +7,7 @@ from typing import TypeVar
 from vizir.errors import UnavailableError
 
 PATIENCE = 10.0  # Seconds.
+OUTAGE_SECONDS = 60.0  # How long a client waits in the middle of a job.
 Result = TypeVar("Result")
 
 

@@ -67,3 +67,20 @@ def test_waiting_ends_when_nobody_takes_the_evaluation(tmp_path, monkeypatch):
         pytest.raises(vizir.errors.UnavailableError, match="No evaluation service"),
     ):
         remote.evaluate()
+
+
+def test_the_watch_moves_on_when_its_peer_dies(tmp_path):
+    with Mesh(tmp_path / "mesh", extractors=0, store="sqlite") as mesh:
+
+        def kill_while_it_waits(evaluation):
+            if "query-0" in mesh.pids:
+                assert evaluation.state == "queued"
+                mesh.kill("query-0")
+                mesh.start("evaluation")
+
+        with vizir.open(",".join(map(mesh.address_of, mesh.names("query")))) as remote:
+            label(remote)
+            mesh.stop("evaluation")
+            evaluation = remote.evaluate(sample=20, progress=kill_while_it_waits)
+            assert evaluation.answered == 20
+            assert remote.evaluations() == [evaluation]

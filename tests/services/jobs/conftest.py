@@ -24,6 +24,7 @@ def plugins(tmp_path_factory):
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: server-plugins\nVersion: 1\n")
     (info / "entry_points.txt").write_text(
         "[vizir.descriptors]\ngated = server_plugins:Gated\nlethal = server_plugins:Lethal\n"
+        "modelled = server_plugins:Modelled\n"
     )
     return folder
 
@@ -61,11 +62,11 @@ def held_up(remote, fresh, plugins):
     """Indexes `fresh` on a thread. Within the block the cursed picture is in an extractor's hands."""
 
     @contextmanager
-    def holding(**options):
+    def holding(through=remote, **options):
         (plugins / "reached").unlink(missing_ok=True)
         (plugins / "gate").touch()
         try:
-            report = thread.submit(remote.index, fresh, "gated", **options)
+            report = thread.submit(through.index, fresh, "gated", **options)
             wait_until(lambda: report.done() or (plugins / "reached").exists())
             wait_until(lambda: report.done() or remote.jobs()[0].report.done >= 10)
             yield report

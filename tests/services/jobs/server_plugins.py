@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from vizir_test_plugins import Misbehaving
+from vizir_test_plugins import Mean, Misbehaving
 
 
 class Gated(Misbehaving):
@@ -28,3 +28,12 @@ class Lethal(Misbehaving):
     def misbehave(self):
         os.kill(os.getppid(), signal.SIGKILL)
         os._exit(1)
+
+
+class Modelled(Mean):
+    """The file "loaded" names the process that last loaded its model."""
+
+    name = "modelled"
+
+    def load(self):
+        (Path(__file__).parent / "loaded").write_text(str(os.getpid()))

@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from tests.support.processes import wait_until
+import vizir
+from tests.support.processes import children_of, wait_until
 from vizir.errors import UnavailableError
 from vizir_services.jobs import client
 
@@ -53,3 +54,25 @@ def test_a_file_that_kills_its_extractor_fails_alone(mesh, remote, fresh):
     ]
     assert len(deaths) == 4  # Once in its bundle.
     assert str(remote.index(fresh, "lethal")) == "19 unchanged, 1 failed"
+
+
+def test_indexing_moves_on_when_its_peer_dies(mesh, remote, held_up, monkeypatch):
+    monkeypatch.setattr(client, "OUTAGE_SECONDS", 20)
+    doomed, jobs = mesh.add("query"), len(remote.jobs())
+    with vizir.open(f"{mesh.address_of(doomed)},{mesh.address}") as both:
+        with held_up(through=both) as report:
+            mesh.kill(doomed)
+        assert str(report.result()) == "20 added"
+    assert len(remote.jobs()) == jobs + 1
+    del mesh.processes[doomed]
+
+
+def test_a_new_extractor_loads_the_models_of_the_library(mesh, remote, fresh, plugins):
+    remote.index(fresh / "00.png", "modelled")
+    mesh.stop("extractor-0")
+    mesh.kill("persistence")
+    (loaded := plugins / "loaded").unlink()
+    mesh.start("extractor-0")
+    mesh.start("persistence")
+    wait_until(lambda: "Warmed up" in mesh.processes["extractor-0"].output())
+    assert int(loaded.read_text()) in children_of(mesh.pids["extractor-0"])
