@@ -9,7 +9,7 @@ export PHOTOS
 # NATS and MongoDB: from PATH, or else those that `make servers` fetched.
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.servers/bin
 
-.PHONY: demo mesh servers browser test lint bench protos
+.PHONY: demo mesh servers browser test lint bench soak protos
 .NOTPARALLEL:
 
 demo: .venv/installed-core
@@ -39,6 +39,9 @@ protos: .venv/installed-dev
 
 bench: .venv/installed-bench servers browser
 	$(BIN)/python -m benchmarks $(BENCH)
+
+soak: .venv/installed-test servers
+	$(BIN)/python -m tests.soak $(SOAK)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
