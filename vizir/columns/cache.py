@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from vizir.arrays import Array
 from vizir.columns.block import Block, Shards
 from vizir.columns.segment import SUFFIX, Segment, span_of
@@ -41,6 +43,16 @@ class Snapshot:
     @cached_property
     def size(self) -> int:
         return sum(segment.living for segment in self.segments)
+
+    def holds(self, ids: Array, identities: set[str]) -> list[bool]:
+        """For each id, whether it is an item with all of these descriptors."""
+        order = np.argsort(ids)  # Searching in order spares the processor's cache.
+        ids, found = ids[order], np.zeros(len(ids), bool)
+        for block, alive in self:
+            if identities <= block.columns.keys():
+                rows = np.minimum(np.searchsorted(block.ids, ids), len(block) - 1)
+                found[order] |= (block.ids[rows] == ids) & (True if alive is None else alive[rows])
+        return list(found.tolist())
 
 
 class ColumnCache:

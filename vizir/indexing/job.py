@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
+from vizir.columns.block import id_array
+from vizir.columns.cache import ColumnCache
 from vizir.indexing.extracting import previews
 from vizir.indexing.ledger import Ledger
 from vizir.indexing.options import IndexOptions
@@ -56,6 +58,8 @@ class IndexJob(ABC):
                 own.total += 1
                 if not own.total % _FILES_AT_ONCE:
                     self._tick()
+            passed, sighted = survey.pass_over(sighted, self._are_complete)
+            self._ledger.pass_over(passed)
             self._extract(self._identified(survey, sighted))
         except CancelledError:
             own.cancelled = True
@@ -74,6 +78,10 @@ class IndexJob(ABC):
     @abstractmethod
     def _extract(self, batches: Iterator[list[FileRecord]]) -> None:
         """Has every file counted, and calls `_tick` several times a second."""
+
+    def _are_complete(self, ids: list[str]) -> list[bool]:
+        """Which items are seen at a glance to have every wanted descriptor. The ledger looks up the rest."""
+        return [False] * len(ids)
 
     def _report(self) -> IndexReport:
         return self._ledger.report
@@ -108,9 +116,15 @@ class LocalIndexJob(IndexJob):
         progress: ProgressListener | None,
         cancel: threading.Event | None,
         pool: WorkerPool,
+        columns: ColumnCache,
     ) -> None:
         super().__init__(store, thumbnails, wanted, options, progress, cancel)
         self._pool = pool
+        self._columns = columns
+        self._identities = {stored.identity for stored in wanted}
+
+    def _are_complete(self, ids: list[str]) -> list[bool]:
+        return self._columns.current().holds(id_array(ids), self._identities)
 
     def _extract(self, batches: Iterator[list[FileRecord]]) -> None:
         tasks = (task for files in batches for task in self._ledger.tasks(files))

@@ -43,8 +43,7 @@ class Ledger:
         troubles = self._lasting_troubles([id for id in ids if id not in profiles or short_by[profiles[id]]])
         earlier = {id: was for id, was in (shortfalls or {}).items() if id in profiles}
         gained = self._store.facts([id for id, was in earlier.items() if was != short_by[profiles[id]]])
-        if collection := self._options.collection:
-            self.change.labels += [Label("collection", collection, id) for id in ids]
+        self._collect(ids)
         for file in files:
             if not (id := file.item):
                 self._count(file, None, [file.trouble] if file.trouble else [])
@@ -68,6 +67,12 @@ class Ledger:
                     yield Task(id, file.path, file.size, file.modified, lacking, limit)
                 else:
                     self._settle(id, gained[id], True, [])
+
+    def pass_over(self, ids: Sequence[str]) -> None:
+        """Counts a file for each, whose item lacks nothing."""
+        self._collect(ids)
+        self.report.done += len(ids)
+        self.report.unchanged += len(ids)
 
     def accept(self, extraction: Extraction) -> None:
         id, item = extraction.id, extraction.item
@@ -95,6 +100,10 @@ class Ledger:
         if self.change:
             self._store.write(self.change)
         self.change = Change()
+
+    def _collect(self, ids: Sequence[str]) -> None:
+        if collection := self._options.collection:
+            self.change.labels += [Label("collection", collection, id) for id in ids]
 
     def _lasting_troubles(self, ids: list[str]) -> defaultdict[str, list[Trouble]]:
         """The troubles that the same content would meet again."""

@@ -17,7 +17,7 @@ from vizir.store.video_parts import parts_of
 
 
 class Survey:
-    """Call `scan`, pass every file that it finds to `look_at`, write the changes, and `finish`.
+    """Call `scan`, give each file that it finds to `pass_over` or `look_at`, write the changes, and `finish`.
 
     Only a path that passes `is_ours` is taken to be missing or edited. Others may be another machine's.
     """
@@ -60,9 +60,35 @@ class Survey:
             for file in walk(
                 root, path, lambda place, name: is_excluded(place, name) or is_own(place), links_within
             ):
-                if (key := (root, file.relative)) not in listed:
+                if len(present) == 1:
+                    yield file
+                elif (key := (root, file.relative)) not in listed:
                     listed.add(key)
                     yield file
+
+    def pass_over(
+        self, sighted: Sequence[FileRecord], are_complete: Callable[[list[str]], list[bool]]
+    ) -> tuple[list[str], list[FileRecord]]:
+        """The items of the files that are as recorded and lack nothing, and the files left to look at."""
+        records = [self._known.get((file.root, file.relative)) for file in sighted]
+        items = [
+            known.item
+            if known
+            and known.modified == file.modified
+            and known.size == file.size
+            and not (file.trouble or known.trouble or known.missing or known.replaces)
+            else None
+            for file, known in zip(sighted, records, strict=True)
+        ]
+        verdicts = iter(are_complete(list(filter(None, items))) if any(items) else ())
+        passed, left = [], []
+        for file, item in zip(sighted, items, strict=True):
+            if item and next(verdicts):
+                del self._unseen[file.root, file.relative]
+                passed.append(item)
+            else:
+                left.append(file)
+        return passed, left
 
     def look_at(self, sighted: Sequence[FileRecord], change: Change) -> list[FileRecord]:
         """The files with their items or troubles. Size and modification time decide which are read."""

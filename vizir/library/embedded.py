@@ -58,7 +58,9 @@ class EmbeddedLibrary(StoredLibrary):
         descriptors = Holdings(self._store).to_index(options.descriptors, options.links_within is None)
         prepare_all(descriptors)
         wanted = list(map(stored_form, descriptors))
-        job = LocalIndexJob(self._store, self._thumbnails, wanted, options, progress, cancel, self._workers)
+        job = LocalIndexJob(
+            self._store, self._thumbnails, wanted, options, progress, cancel, self._workers, self._columns
+        )
         own = str(self.folder / DATABASE), str(self.folder / CACHE), str(self.folder / ORIGINALS)
         report = job.run(Survey(self._store, paths), is_own=lambda path: path.startswith(own))
         self._items_changed()

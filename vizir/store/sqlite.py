@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ _ITEMS = "SELECT id, profile, facts, rows FROM items WHERE profile IS NOT NULL"
 _FILES = """SELECT path, relative, size, modified, item, trouble, missing, replaces
     FROM files JOIN roots ON root = number"""
 _LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
+_NAME_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()  # `os.fsdecode`, without its call.
 _DUMP_BATCH = 500
 _DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
 
@@ -202,7 +204,7 @@ def _file_records(rows: list[Any]) -> list[FileRecord]:
     return [
         FileRecord(
             roots[root],
-            os.fsdecode(relative),
+            relative.decode(*_NAME_CODEC),
             size,
             modified,
             item and item.hex(),

@@ -8,6 +8,7 @@ import vizir
 from tests.support.pictures import draw
 from tests.support.processes import output_of
 from vizir.indexing.supervisor import Supervisor
+from vizir.store.records import Change
 
 MEAN = "test-mean"
 
@@ -133,3 +134,17 @@ def test_a_job_shows_progress_and_can_be_cancelled_and_resumed(library, photos):
     assert report.cancelled and seen[-1] == (report.done, 13 - report.done) and 0 < report.done < 13
     shutil.move(cursed, photos.parent)
     assert library.index(photos, "test-hangs").updated == 12 - report.updated
+
+
+def test_a_second_run_sees_one_change_of_each_kind_among_unchanged_files(library, photos, tasks):
+    draw(photos / "01.png", 50)
+    (photos / "02.png").rename(photos / "renamed.png")
+    (photos / "03.png").unlink()
+    report = library.index([photos, photos / "04.png"], MEAN, collection="all")
+    assert (str(report), len(tasks)) == ("1 added, 10 unchanged, 1 missing", 1)
+    assert report.done == report.total == library.count({"collection": "all"}) == 11
+
+
+def test_an_unchanged_file_whose_item_is_gone_is_described_again(library, photos):
+    library.store.write(Change(dropped_items=[library.item(photos / "05.png").id]))
+    assert str(library.index(photos, MEAN)) == "1 added, 11 unchanged"
