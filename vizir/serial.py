@@ -15,7 +15,19 @@ def to_json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
 
 
+def record_json(record: object) -> bytes:
+    """Many times quicker than `to_json`, but it is UTF-8, and a number that is not finite becomes null."""
+    try:
+        return msgspec.json.encode(record)
+    except UnicodeEncodeError:
+        return to_json(record).encode()
+
+
 def from_json(text: str | bytes, kind: type[Value]) -> Value:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.MsgspecError, ValueError, TypeError, RecursionError):
+        pass  # The slower way takes surrogate escapes and infinities, and words the errors.
     try:
         return from_builtins(json.loads(text), kind)
     except InvalidArgumentError:

@@ -1,23 +1,23 @@
 """The export format: gzipped lines of JSON. A header, the parts, and a line that marks the end."""
 
-import gzip
-import os
-import zlib
 from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from isal import igzip, isal_zlib
 from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
 from vizir.files import replacing
 from vizir.paths import shown
-from vizir.serial import from_json, to_json
+from vizir.serial import from_json, record_json, to_json
 from vizir.store.records import Change, ItemId
 
 FORMAT, VERSION = "vizir-export", 1
 LONGEST_LINE = 2**28
-_GZIP = 16 + zlib.MAX_WBITS
+_GZIP = 16 + isal_zlib.MAX_WBITS
+_READ_BYTES = 2**20
+_DAMAGE = OSError, EOFError, isal_zlib.error, InvalidArgumentError
 
 
 class Header(Struct):
@@ -38,9 +38,10 @@ class ImportReport(Struct):
 
 def packed(parts: Iterable[Part]) -> Iterator[bytes]:
     """The content of an export."""
-    compressor = zlib.compressobj(1, wbits=_GZIP)
+    compressor = isal_zlib.compressobj(wbits=_GZIP)
     for line in chain([Header(FORMAT, VERSION)], parts, [Part(end=True)]):
-        yield compressor.compress(f"{to_json(line)}\n".encode())
+        has_documents = isinstance(line, Part) and line.change and line.change.documents
+        yield compressor.compress((to_json(line).encode() if has_documents else record_json(line)) + b"\n")
     yield compressor.flush()
 
 
@@ -59,7 +60,7 @@ def read_export(file: Path, name: str) -> Generator[Part, None, None]:
     try:
         if not file.is_file():
             raise NotFoundError(f"{shown(name)}: no such file")
-        with gzip.open(file) as stream:
+        with igzip.IGzipFile(file) as stream:
             version = _version(stream)
             if version is None:
                 raise InvalidArgumentError(f"{shown(name)} is not a VizIR export.")
@@ -70,26 +71,27 @@ def read_export(file: Path, name: str) -> Generator[Part, None, None]:
         raise StoreError(f"Cannot read {shown(name)}: {error.strerror}.") from error
 
 
-def _parts(stream: gzip.GzipFile, name: str) -> Iterator[Part]:
+def _parts(stream: igzip.IGzipFile, name: str) -> Iterator[Part]:
     try:
         # Reading to the end checks the checksum, so nothing is taken from a damaged file.
         start = stream.tell()
-        stream.seek(0, os.SEEK_END)
+        while stream.read(_READ_BYTES):
+            pass
         stream.seek(start)
         while not (part := from_json(stream.readline(LONGEST_LINE), Part)).end:
             yield part
-    except (OSError, EOFError, zlib.error, InvalidArgumentError) as error:
+    except _DAMAGE as error:
         raise InvalidArgumentError(f"{shown(name)} is cut off or damaged: {error}") from error
 
 
 def _is_export(file: Path) -> bool:
-    with gzip.open(file) as stream:
+    with igzip.IGzipFile(file) as stream:
         return _version(stream) is not None
 
 
-def _version(stream: gzip.GzipFile) -> int | None:
+def _version(stream: igzip.IGzipFile) -> int | None:
     try:
         header = from_json(stream.readline(1000), Header)
-    except (OSError, EOFError, zlib.error, InvalidArgumentError):
+    except _DAMAGE:
         return None
     return header.version if header.format == FORMAT else None

@@ -2,9 +2,9 @@
 
 import struct
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,19 @@ from vizir.store.records import KINDS, Facts, StoredDescriptor
 _FACTS = struct.Struct("<qqIIB")
 
 
+class _Layout(NamedTuple):
+    profile: Profile
+    sizes: list[int]
+    parts: list[tuple[str, slice]]
+
+
 class Packer:
     """Packs and unpacks rows for the descriptors that a store knows."""
 
     def __init__(self, descriptors: Iterable[StoredDescriptor] = ()) -> None:
         self.descriptors: dict[str, StoredDescriptor] = {}
         self._sizes: dict[str, int] = {}
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
         for descriptor in descriptors:
             if self.descriptors.setdefault(descriptor.identity, descriptor) != descriptor:
                 raise InvalidArgumentError(
@@ -32,18 +39,25 @@ class Packer:
             self._sizes[descriptor.identity] = descriptor.length * np.dtype(descriptor.dtype).itemsize
 
     def pack(self, rows: Mapping[str, bytes]) -> tuple[Profile, bytes]:
-        profile = tuple(sorted(rows))
-        for identity in profile:
-            if len(rows[identity]) != self._sizes.get(identity):
-                raise InvalidArgumentError(f"A row of {identity!r:.200} does not fit its descriptor.")
-        return profile, b"".join([rows[identity] for identity in profile])
+        profile, sizes, _ = self._layout(tuple(rows))
+        parts = list(map(rows.__getitem__, profile))
+        if list(map(len, parts)) != sizes:
+            unfit = next(key for key, size in zip(profile, sizes, strict=True) if len(rows[key]) != size)
+            raise InvalidArgumentError(f"A row of {unfit!r:.200} does not fit its descriptor.")
+        return profile, b"".join(parts)
 
     def unpack(self, profile: Profile, packed: bytes) -> dict[str, bytes]:
-        rows, start = {}, 0
-        for identity in profile:
-            rows[identity] = packed[start : start + self._sizes[identity]]
-            start += self._sizes[identity]
-        return rows
+        return {identity: packed[part] for identity, part in self._layout(profile).parts}
+
+    def _layout(self, identities: tuple[str, ...]) -> _Layout:
+        if (layout := self._layouts.get(identities)) is None:
+            profile = tuple(sorted(identities))
+            sizes = [self._sizes.get(identity, -1) for identity in profile]
+            parts = map(slice, accumulate(sizes, initial=0), accumulate(sizes))
+            layout = self._layouts[identities] = _Layout(
+                profile, sizes, list(zip(profile, parts, strict=True))
+            )
+        return layout
 
     def merge(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> dict[str, bytes]:
         """New rows replace those of other versions of the same descriptor."""

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from vizir.serial import from_json, to_json
+from vizir.serial import from_json, record_json, to_json
 from vizir.store.interface import Profile
 from vizir.store.packing import Packer, ends_trouble, outdated_payloads, packed_facts
 from vizir.store.records import Change, FileRecord, ItemRecord, Label, StoredDescriptor
@@ -78,7 +78,7 @@ class Writer:
             profile, packed = packer.pack(rows)
             self._revision += 1
             first_revision = first_revisions.setdefault(id, self._revision)
-            facts = packed_facts(item.facts), to_json(item.facts)
+            facts = packed_facts(item.facts), record_json(item.facts).decode()
             records[id] = (self._revision, id, first_revision, self._profile_number(profile), *facts, packed)
         self._many("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", records.values())
         self._profile_growth.update(record[3] for record in records.values())

@@ -6,6 +6,7 @@ import pytest
 
 import vizir
 from tests.support.pictures import draw
+from vizir.store.records import Change, Document
 
 HEADER = {"format": "vizir-export", "version": 1}
 ID = "ab" * 16
@@ -124,3 +125,11 @@ def test_an_export_replaces_only_an_export(library, export, photos):
             library.export(precious)
     with pytest.raises(vizir.StoreError, match="Cannot write"):
         library.export(photos / "no-folder" / "export.gz")
+
+
+def test_a_document_keeps_numbers_that_are_not_finite(library, other, export):
+    document = Document("note", "limits", {"most": float("inf")})
+    library.store.write(Change(documents=[document]))
+    library.export(export)
+    other.import_from(export)
+    assert other.store.documents("note") == [document]
