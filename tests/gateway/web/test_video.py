@@ -1,4 +1,4 @@
-"""Video and the map browser in Chromium, against `vizir serve`."""
+"""Video and the map browser in Chromium, against `vizir serve` on an embedded library and on a mesh."""
 
 import json
 import re
@@ -12,6 +12,7 @@ import vizir
 from tests.support.browser import watched_page
 from tests.support.clips import write_cuts
 from tests.support.gateway import serving
+from tests.support.mesh import Mesh
 from tests.support.pictures import draw
 
 pytestmark = pytest.mark.xdist_group("video-page")
@@ -25,20 +26,30 @@ addEventListener("playing", ({ target }) => { target.dataset.began = target.curr
 """
 
 
+@pytest.fixture(scope="module", params=["embedded", "mesh"])
+def location(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "embedded":
+        yield folder
+    else:
+        with Mesh(folder, store="sqlite", replicas=1, evaluation=False) as mesh:
+            yield mesh.address
+
+
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(location, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     for seed in range(PHOTOS):
         draw(folder / "photos" / f"{seed:02}.png", seed)
     (folder / "films").mkdir()
     write_cuts(folder / "films" / "film.mp4", seeds=(1, 2, 3, 4), frames=50)
     write_cuts(folder / "films" / "old.avi", seeds=(5, 6), codec="mpeg4")
-    with vizir.open(folder / "library") as library:
+    with vizir.open(location) as library:
         library.index([folder / "photos", folder / "films"])
         (film,) = library.ids([folder / "films" / "film.mp4"])
         shots = library.shots(film)
         assert [shot.start for shot in shots] == [0, 2, 4, 6]
-        with serving(folder / "library") as gateway:
+        with serving(location) as gateway:
             yield SimpleNamespace(gateway=gateway, film=film, shots=shots, folder=folder)
 
 
