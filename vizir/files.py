@@ -1,9 +1,10 @@
-"""Writing a file so that nobody ever sees half of it."""
+"""Writing a file so that nobody ever sees half of it, or takes a damaged one for whole."""
 
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,3 +25,19 @@ def replacing(file: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def write_cached(file: Path, content: bytes | memoryview) -> None:
+    """With a checksum. If it cannot be written, as on a full disk, it is made again when needed."""
+    with suppress(OSError), replacing(file) as stream:
+        stream.write(content)
+        stream.write(zlib.crc32(content).to_bytes(4))
+
+
+def read_cached(file: Path) -> bytes | None:
+    """What `write_cached` wrote, or `None` if it is gone or damaged."""
+    with suppress(OSError):
+        whole = file.read_bytes()
+        if (content := whole[:-4]) and zlib.crc32(content).to_bytes(4) == whole[-4:]:
+            return content
+    return None

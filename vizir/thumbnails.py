@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from vizir.files import replacing
+from vizir.files import read_cached, write_cached
 
 
 class Thumbnails(Protocol):
@@ -20,9 +20,11 @@ class ThumbnailFolder:
         self._folder = folder
 
     def get(self, id: str) -> bytes | None:
+        if content := read_cached(file := self._file(id)):
+            return content
         with suppress(OSError):
-            content = self._file(id).read_bytes()
-            # A power cut can leave a file empty or short.
+            # The first release wrote no checksum, and the original may be out of reach by now.
+            content = file.read_bytes()
             return content if content.endswith(b"\xff\xd9") else None
         return None
 
@@ -30,8 +32,7 @@ class ThumbnailFolder:
         file = self._file(id)
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(file) as stream:
-                stream.write(thumbnail)
+            write_cached(file, thumbnail)
 
     def drop(self, id: str) -> None:
         with suppress(OSError):

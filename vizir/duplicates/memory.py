@@ -1,16 +1,15 @@
 """What duplicate search remembers of the pictures it has seen. It is a cache: all can be found again."""
 
-from contextlib import suppress
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from vizir.arrays import Array
 from vizir.columns.block import ID
 from vizir.duplicates.fingerprints import LENGTH
-from vizir.files import replacing
+from vizir.files import read_cached, write_cached
 
 FILE = "duplicates-1.npz"  # A change to the layout, the fingerprint or a threshold takes a new name.
 UNCHECKED = -1
@@ -39,19 +38,15 @@ class Memory:
 
     @classmethod
     def load(cls, folder: Path | None) -> "Memory":
-        if folder:
-            with (
-                suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
-                (folder / FILE).open("rb") as stream,
-                np.load(stream) as arrays,
-            ):
+        if folder and (content := read_cached(folder / FILE)):
+            with np.load(io.BytesIO(content)) as arrays:
                 return cls(arrays["entries"], arrays["fingerprints"])
         return cls()
 
     def save(self, folder: Path | None) -> None:
         if folder and not self.is_saved:
-            with suppress(OSError), replacing(folder / FILE) as stream:
-                np.savez(stream, entries=self.entries, fingerprints=self.fingerprints)
+            np.savez(stream := io.BytesIO(), entries=self.entries, fingerprints=self.fingerprints)
+            write_cached(folder / FILE, stream.getbuffer())
             self.is_saved = True
 
     def add(self, entries: Array, fingerprints: Array) -> None:

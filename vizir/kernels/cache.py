@@ -2,11 +2,17 @@
 
 import hashlib
 import logging
+import pickle
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+import numba
+from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+from vizir.files import read_cached, write_cached
 
 log = logging.getLogger("vizir.compile")
 
@@ -35,4 +41,18 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def _select_file(self, signature: Any, codegen: Any) -> None:
         # Two processes that add different signatures to one index can overwrite each other's code.
         name = f"{self._impl.filename_base}-{self._index_key(signature, codegen)}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, source_stamp=None)
+        self._cache_file = _CodeFile(Path(self._cache_path, f"{name}-{numba.__version__}.kernel"))
+
+
+class _CodeFile:
+    """In place of Numba's files, which have no checksum, so that damaged machine code would be run."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def load(self, key: str) -> Any:
+        content = read_cached(self._file)
+        return pickle.loads(content) if content else None
+
+    def save(self, key: str, compiled: Any) -> None:
+        write_cached(self._file, dumps(compiled))

@@ -18,7 +18,7 @@ print(adding(1)(10), adding(2)(10))
 """
 
 
-def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
+def test_the_cache_is_reused_until_a_callee_in_another_file_changes_or_it_is_damaged(tmp_path):
     def run(factor):
         callee = f"from vizir.plugin import kernel\n@kernel\ndef step(x):\n    return x * {factor}\n"
         (tmp_path / "callee.py").write_text(callee)
@@ -30,3 +30,8 @@ def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
     (tmp_path / "caller.py").write_text(CALLER)
 
     assert [run(2), run(2), run(3)] == [("21 22", True), ("21 22", False), ("31 32", True)]
+
+    for number, file in enumerate(tmp_path.glob("__pycache__/*.kernel")):
+        code = file.read_bytes()
+        file.write_bytes(code[:-99] if number % 2 else code[:999] + bytes([code[999] ^ 1]) + code[1000:])
+    assert [run(2), run(3), run(3)] == [("21 22", True), ("31 32", True), ("31 32", False)]
