@@ -1,5 +1,6 @@
 """A library made of a store and a scanner. The embedded library and a query peer are both one."""
 
+import logging
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from vizir.columns.block import id_array, id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.duplicates.records import DuplicateQuery, Duplicates
-from vizir.errors import MediaError, NotFoundError, UnavailableError
+from vizir.errors import MediaError, NotFoundError, StoreError, UnavailableError
 from vizir.evaluation.assessment import Kind, save_assessment, stored_assessments
 from vizir.evaluation.study.conducting import Conductor
 from vizir.evaluation.study.desk import StudyDesk
@@ -125,7 +126,10 @@ class StoredLibrary(Library):
     def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         for assessment in kind.new(options).run(self.workbench()):
             if assessment.has_ended:
-                save_assessment(self._store, assessment)
+                try:
+                    save_assessment(self._store, assessment)
+                except StoreError as error:  # A full disk or a read-only library must not cost the result.
+                    logging.getLogger("vizir").warning("The %s is not stored. %s", kind.kind, error)
             yield assessment
 
     def _study_desk(self) -> StudyDesk:

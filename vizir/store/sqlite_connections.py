@@ -1,22 +1,29 @@
 """Connections to one SQLite file, shared between threads."""
 
+import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from vizir.errors import StoreError
+from vizir.errors import StoreError, UnavailableError
 from vizir.paths import shown
 from vizir.store.sqlite_schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
 
 _PATIENCE = 120  # Seconds to wait for another writer.
 _IDS_AT_ONCE = 900
+_NEARLY_FULL = 2**20  # Free bytes.
+_CANNOT_WRITE = "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_FULL"
 
 
 class Connections:
-    """Opens the file, creating the tables if it is new, and refuses any other format."""
+    """Opens the file, creating the tables if it is new, and refuses any other format.
+
+    Even a reader makes files beside the database. Where it cannot, it reads the database alone.
+    """
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -31,7 +38,7 @@ class Connections:
     @contextmanager
     def transaction(self, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
         """With write-ahead logging, a reader keeps one snapshot and never waits for the writer."""
-        with self._borrowed() as connection, connection:
+        with self._borrowed(to_write=begin != "BEGIN") as connection, connection:
             connection.execute(begin)
             yield connection
 
@@ -49,14 +56,18 @@ class Connections:
             self._idle.pop().close()
 
     @contextmanager
-    def _borrowed(self) -> Iterator[sqlite3.Connection]:
+    def _borrowed(self, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
         if self._closed:
             raise StoreError("The library is closed.")
         try:
             try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = self._connect()
+                connection = self._idle_or_new()
+            except sqlite3.OperationalError as error:
+                if to_write or not error.sqlite_errorname.startswith(_CANNOT_WRITE) or not self._at_rest():
+                    raise
+                with self._unshared() as connection:
+                    yield connection
+                return
             try:
                 yield connection
             finally:
@@ -64,9 +75,37 @@ class Connections:
                 if self._closed:
                     self.close()
         except sqlite3.DatabaseError as error:
-            raise StoreError(f"Cannot use the library {shown(self._file)}: {error}.") from error
+            raise StoreError(f"Cannot use the library {shown(self._file)}: {self._reason(error)}.") from error
 
-    def _connect(self) -> sqlite3.Connection:
+    def _reason(self, error: sqlite3.DatabaseError) -> str:
+        """SQLite says only "disk I/O error" or "unable to open database file"."""
+        if getattr(error, "sqlite_errorname", "").startswith(_CANNOT_WRITE) and self._file.parent.is_dir():
+            if not os.access(self._file.parent, os.W_OK):
+                return "its folder is read-only"
+            if shutil.disk_usage(self._file.parent).free < _NEARLY_FULL:
+                return "the disk is full"
+        return str(error)
+
+    def _at_rest(self) -> bool:
+        """Whether the file holds every write, and its log none."""
+        with suppress(FileNotFoundError):
+            if os.path.getsize(f"{self._file}-wal"):
+                return False
+        return self._file.exists()
+
+    @contextmanager
+    def _unshared(self) -> Iterator[sqlite3.Connection]:
+        """It takes no locks, so it serves one read, which counts only if nobody wrote meanwhile."""
+        before = self._file.stat().st_mtime_ns
+        uri = f"{self._file.absolute().as_uri()}?immutable=1"
+        with closing(sqlite3.connect(uri, isolation_level=None, check_same_thread=False, uri=True)) as alone:
+            yield alone
+        if self._file.stat().st_mtime_ns != before:
+            raise UnavailableError(f"{shown(self._file)} changed while it was read. Try again.")
+
+    def _idle_or_new(self) -> sqlite3.Connection:
+        with suppress(IndexError):
+            return self._idle.pop()
         connection = sqlite3.connect(self._file, _PATIENCE, isolation_level=None, check_same_thread=False)
         try:
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536")
@@ -96,7 +135,7 @@ class Connections:
 
     def _start_write_ahead_log(self) -> None:
         # SQLite does not wait here when two processes create the library at the same moment.
-        with self._borrowed() as connection:
+        with self._borrowed(to_write=True) as connection:
             for attempts_left in reversed(range(200)):
                 try:
                     connection.execute("PRAGMA journal_mode = WAL").fetchall()
