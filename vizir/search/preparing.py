@@ -36,6 +36,10 @@ _LONG_TEXT = 200  # Characters. The usual models read 64 or 77 tokens.
 _EVERYTHING = 2**62
 
 
+class BlankExampleError(InvalidArgumentError):
+    """The query is right, but its descriptors find nothing to describe in its examples."""
+
+
 class PreparedQuery:
     """Describes the examples, learns from them, and lays out distance space."""
 
@@ -88,6 +92,7 @@ class PreparedQuery:
             self.notes.append(f"Words count only by {added.label}. The other descriptors need a picture.")
         verifying = [descriptor for descriptor in ranked if self.depth and verifies(descriptor)]
         marks = []
+        blanks: dict[Role, str] = {}
         for example, (id, described) in zip(
             examples, reader.read(examples, wanted, bool(verifying)), strict=True
         ):
@@ -99,7 +104,9 @@ class PreparedQuery:
             ]
             if example.role != "neutral" and values.keys().isdisjoint(ranked):
                 reason = next(iter(reasons), f"{example_name(example)} counts for none of them.")
-                raise InvalidArgumentError(f"No descriptor of this search applies. {reason}")
+                if not reasons:
+                    raise InvalidArgumentError(f"No descriptor of this search applies. {reason}")
+                blanks.setdefault(example.role, reason)
             self.notes += reasons
             payloads = {
                 d: found.payload
@@ -108,13 +115,20 @@ class PreparedQuery:
             }
             apart = {d: self._bind(d, FromWords.name) for d in values if example.text and d.text_lies_apart}
             marks.append(Mark(values, example.weight, id, payloads, apart))
+        # A blank picture is passed over, as long as another example can lead the search.
+        leading = "like" if any(example.role == "like" for example in examples) else "unlike"
+        if leading in blanks and not self._with_role(leading, marks):
+            raise BlankExampleError(f"No descriptor of this search applies. {blanks[leading]}")
         return marks
 
     def _wanted(self, example: Example, fitting: list[Descriptor]) -> list[Descriptor]:
         return fitting if example.descriptors is None else self._holdings.among(fitting, example.descriptors)
 
-    def _with_role(self, role: Role) -> list[Mark]:
-        return [mark for mark, e in zip(self._marks, self.query.examples, strict=True) if e.role == role]
+    def _with_role(self, role: Role, marks: list[Mark] | None = None) -> list[Mark]:
+        """Those that a descriptor of the search applies to."""
+        ranked = [feature.descriptor for feature in self.features]
+        pairs = zip(marks or self._marks, self.query.examples, strict=True)
+        return [mark for mark, e in pairs if e.role == role and not mark.values.keys().isdisjoint(ranked)]
 
     def _expression(self) -> Expression | None:
         given = self.query.condition

@@ -14,6 +14,7 @@ from vizir.evaluation.quality.records import Method
 from vizir.evaluation.table import Table
 from vizir.evaluation.workbench import Workbench
 from vizir.search.plan import WHOLE
+from vizir.search.preparing import BlankExampleError
 from vizir.search.query import Example, Query
 from vizir.search.scoring import Feature
 from vizir.search.where import Where
@@ -93,7 +94,7 @@ class Ranker:
         return Rankings(rows, distances)
 
     def by_engine(self, asked: Sequence[Query], queries: Array, *, lenient: bool = False) -> Rankings:
-        """If `lenient`, a query that the engine refuses finds nothing."""
+        """A blank query finds nothing. If `lenient`, so does any other that the engine refuses."""
         shape = len(queries), len(self.ids) - 1
         rankings = Rankings(np.full(shape, NOTHING), np.full(shape, np.inf))
         for line, (ids, distances) in enumerate(self._answers(asked, lenient)):
@@ -108,8 +109,8 @@ class Ranker:
     def _answers(self, asked: Sequence[Query], lenient: bool) -> list[tuple[list[str], Array]]:
         try:
             return self._bench.library.rank_batch(asked)
-        except InvalidArgumentError:
-            if not lenient:
+        except InvalidArgumentError as error:
+            if not (lenient or isinstance(error, BlankExampleError)):
                 raise
         if len(asked) == 1:
             return [([], np.empty(0))]

@@ -145,10 +145,9 @@ def test_two_items_leave_nothing_to_find_after_a_round(library, tmp_path):
     assert "nothing is left to find" in (tmp_path / "two.html").read_text()
 
 
-def test_a_query_without_descriptors_fails_only_the_first_method(telling):
+def test_a_query_without_descriptors_finds_nothing(telling):
     telling.add_descriptions(["class-0/bare"], random_columns(["edge-histogram"], 1))
-    with pytest.raises(vizir.InvalidArgumentError, match="No descriptor of this search applies"):
-        telling.evaluate("color-layout")
+    assert "finding nothing: color-layout (1)" in " ".join(telling.evaluate("color-layout").notes)
     assert "finding nothing: color-layout (1)" in " ".join(telling.evaluate(each_descriptor=True).notes)
 
 
