@@ -72,13 +72,16 @@ class Finder:
         is_of_pictures = "image" in (where.kind or ["image"])
         pictures = self._listing(replace(where, kind=("image",))) if is_of_pictures else id_array([])
         memory, is_wanted = self._checked(pictures, turned)
-        groups, files = _copies(memory, is_wanted, turned), self._identical_files(where)
+        groups, (files, doubtful) = _copies(memory, is_wanted, turned), self._identical_files(where)
         grouped = {id for group in groups for id, _ in group}
         groups += [[(id, 0.0)] for id in files.keys() - grouped]
         groups.sort(key=lambda group: (-sum(files.get(id, 1) for id, _ in group), group[0][0]))
         unseen = len(pictures) - int(is_wanted.sum())
-        note = f"Pictures with neither a thumbnail nor a readable file were not compared: {unseen}."
-        return groups, [note] * bool(unseen)
+        notes = {
+            "Pictures with neither a thumbnail nor a readable file were not compared": unseen,
+            "Files that are changed or out of reach, and look like links, were left out": doubtful,
+        }
+        return groups, [f"{note}: {count}." for note, count in notes.items() if count]
 
     def _checked(self, pictures: Array, turned: bool) -> tuple[Memory, Array]:
         memory = self._memory = self._memory or Memory.load(self._folder)
@@ -117,15 +120,18 @@ class Finder:
                 found.append(((*entry, UNCHECKED, 0), levels))
         return found
 
-    def _identical_files(self, where: Where) -> dict[str, int]:
-        """How many files hold each item, where that is more than one."""
+    def _identical_files(self, where: Where) -> tuple[dict[str, int], int]:
+        """How many files hold each item, where that is more than one, and how many only look like links."""
         records: defaultdict[str, list[FileRecord]] = defaultdict(list)
         for file in self._store.identical_files():
             if file.item and _is_in_folders(file.path, where):
                 records[file.item].append(file)
-        files = {id: len(without_links(held)) for id, held in records.items()}
-        ids = id_array(id for id, count in files.items() if count > 1)
-        return {id: files[id] for id in id_list(ids[is_among(ids, self._listing(where))])} if len(ids) else {}
+        ids = id_array(records)
+        wanted = id_list(ids[is_among(ids, self._listing(where))]) if records else []
+        kept = {id: without_links(records[id]) for id in wanted}
+        left_out = (file for id in wanted for file in set(records[id]).difference(kept[id]))
+        doubtful = sum(not is_as_indexed(file) for file in left_out)
+        return {id: len(files) for id, files in kept.items() if len(files) > 1}, doubtful
 
     def _with_details(self, groups: list[Group], where: Where) -> tuple[list[Hits], int]:
         """Also how many of the files could not be checked for links."""

@@ -7,13 +7,18 @@ from vizir.store.records import FileRecord
 
 
 def without_links(files: Iterable[FileRecord]) -> list[FileRecord]:
-    """One record for each file, by a real path if there is any. The most likely original is first."""
+    """One record for each file, by a real path if there is any. The most likely original is first.
+
+    A link has the modification time of its file. That decides for the files that cannot be checked.
+    """
     found = [(file, _identity(file)) for file in files]
     # "photo.jpg" is more likely the original than "photo (copy).jpg".
     found.sort(key=lambda pair: (_links_in(pair[0].path) if pair[1] else (False, False), len(pair[0].path)))
     first: dict[object, FileRecord] = {}
+    checked_times = {file.modified for file, identity in found if identity}
     for file, identity in found:
-        first.setdefault(identity or file.path, file)
+        if identity or file.modified not in checked_times:
+            first.setdefault(identity or file.modified, file)
     return list(first.values())
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import numpy as np
@@ -60,7 +61,7 @@ def test_links_are_not_copies(library, folder, found, tmp_path):
 
 def test_files_out_of_reach_are_told(library, folder, found):
     save(folder / "a.png", photo(0))
-    shutil.copy(folder / "a.png", folder / "b.png")
+    os.utime(shutil.copy(folder / "a.png", folder / "b.png"), (1e9, 1e9))
     assert found() == [["a.png", "b.png"]]
     (folder / "a.png").unlink()
     [note] = library.duplicates().notes
@@ -68,6 +69,15 @@ def test_files_out_of_reach_are_told(library, folder, found):
     # Or a planted record would tell whether a server has a file of that name.
     (folder / "a.png").write_text("Another file")
     assert library.duplicates().notes == (note,)
+
+
+def test_links_out_of_reach_are_not_copies(library, folder, tmp_path):
+    save(folder / "a.png", photo(0))
+    (folder / "link.png").symlink_to(folder / "a.png")
+    library.index(folder, "color-layout", workers=1)
+    folder.rename(tmp_path / "unmounted")
+    groups = library.duplicates()
+    assert not groups and groups.notes[0].endswith("look like links, were left out: 1.")
 
 
 def test_filters_choose_the_files_that_count(folder, found):
