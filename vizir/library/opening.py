@@ -4,19 +4,20 @@ import os
 import re
 from pathlib import Path
 
-from vizir.errors import InvalidArgumentError
+from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.library.interface import Library
-from vizir.paths import AnyPath, resolved
+from vizir.paths import AnyPath, resolved, shown
 from vizir.registry import installed_entry_points
 
 _ADDRESS = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
 
 
-def open(location: AnyPath | None = None, *, token: str | None = None) -> Library:
+def open(location: AnyPath | None = None, *, token: str | None = None, create: bool = True) -> Library:
     """Open the library in a folder, creating it if need be, or at `grpc://host:port`.
 
     The default is `VIZIR_LIBRARY`, or else a folder among the user's data.
     token: for a server that asks for one. The default is `VIZIR_TOKEN`.
+    create: if false, a folder without a library is an error.
     """
     if location is None:
         location = os.environ.get("VIZIR_LIBRARY") or default_folder()
@@ -26,9 +27,12 @@ def open(location: AnyPath | None = None, *, token: str | None = None) -> Librar
             return library
         raise InvalidArgumentError(f"No installed package opens libraries at {address[0]} addresses.")
 
-    from vizir.library.embedded import EmbeddedLibrary
+    from vizir.library.embedded import DATABASE, EmbeddedLibrary
 
-    return EmbeddedLibrary(Path(resolved(location)))
+    folder = Path(resolved(location))
+    if not (create or (folder / DATABASE).exists()):
+        raise NotFoundError(f"There is no library in {shown(folder)}. Indexing or importing starts one.")
+    return EmbeddedLibrary(folder)
 
 
 def default_folder() -> Path:

@@ -4,8 +4,13 @@ from typing import Annotated
 
 import typer
 
-import vizir
-from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
+from vizir_gateway.cli.options import (
+    DescriptorsOption,
+    JsonOption,
+    LibraryOption,
+    open_existing,
+    weights_from,
+)
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReplaceOption,
@@ -36,7 +41,7 @@ def advise(
     check_reports(reports)
     if save is not None:
         check_name(save)
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         where = {"folder": folders} if folders else None
         advice = opened.advise(weights_from(descriptors), where=where, k=k, seed=seed, progress=show_progress)
         present(advice, reports, as_json)  # First, so that a name that is taken loses nothing.

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-import vizir
-from vizir_gateway.cli.options import JsonOption, LibraryOption, weights_from
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing, weights_from
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReportsOption,
@@ -38,7 +37,7 @@ def analyze(
 ) -> None:
     """Show what each descriptor adds to the others. It needs no ground truth."""
     check_reports(reports)
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         analysis = opened.analyze(
             weights_from(descriptors),
             where={"folder": folders} if folders else None,

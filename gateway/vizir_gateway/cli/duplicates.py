@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import vizir
 from vizir_gateway.cli import search_options as option
 from vizir_gateway.cli.indexing import run_index
-from vizir_gateway.cli.options import JsonOption, LibraryOption
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def duplicates(
         from vizir_gateway.contact_sheet import check_sheet_name, duplicate_sheet, write_sheet
 
         check_sheet_name(html)
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if folders and ((report := run_index(opened, folders)).added or report.updated or report.failed):
             warn(f"{str(report).capitalize()}.")
         if len(opened) >= _MANY:

@@ -13,6 +13,7 @@ from vizir_gateway.cli.options import (
     LibraryOption,
     MeasuresOption,
     measures_from,
+    open_existing,
     weights_from,
 )
 from vizir_gateway.cli.output import print_json, print_table, warn
@@ -83,7 +84,7 @@ def evaluate(
     check_reports(reports, labels)
     if run:
         _check_run(run, labels, *reports or ())
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if stored:
             _print_stored(opened.evaluations(), as_json)
             return

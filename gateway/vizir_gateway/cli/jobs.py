@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-import vizir
 from vizir.errors import InvalidArgumentError
 from vizir.indexing.job_status import Job
 from vizir.paths import shown
-from vizir_gateway.cli.options import JsonOption, LibraryOption
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.output import print_json, print_table
 
 
@@ -26,7 +25,7 @@ def jobs(
     """List, cancel or resume a server's indexing jobs."""
     if cancel is not None and resume is not None:
         raise InvalidArgumentError("Give --cancel or --resume, not both.")
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if cancel is not None:
             found = [opened.cancel_job(cancel)]
         else:

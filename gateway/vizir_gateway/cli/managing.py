@@ -13,6 +13,7 @@ from vizir_gateway.cli.options import (
     LibraryOption,
     MeasuresOption,
     measures_from,
+    open_existing,
     weights_from,
 )
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
@@ -31,7 +32,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show what the library holds."""
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if as_json:
             print_json(opened.problems() if problems else opened.status())
         elif problems:
@@ -47,7 +48,7 @@ def calibrate(library: LibraryOption = None, as_json: JsonOption = False) -> Non
     They stay frozen as pictures arrive, so that distances keep their meaning. Renew them when the library
     has changed much.
     """
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         version = opened.calibrate()
     if as_json:
         print_json({"version": version})
@@ -66,7 +67,7 @@ def tag(
     as_json: JsonOption = False,
 ) -> None:
     """Tag items, or put them in a collection."""
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         attach, detach = (
             (opened.add_to_collection, opened.remove_from_collection)
             if collection
@@ -98,7 +99,7 @@ def scheme(
     for_all, own_measures = measures_from(measures)
     if for_all or ((descriptors or delete) and not name) or ((measures or scales) and not descriptors):
         raise typer.BadParameter("Write it like: vizir scheme NAME -d DESCRIPTOR -m DESCRIPTOR=MEASURE")
-    with vizir.open(library) as opened:
+    with open_existing(library, create=bool(descriptors)) as opened:
         if name and delete:
             opened.delete_scheme(name)
         elif name and descriptors:
@@ -134,7 +135,7 @@ def remove(
     """Remove items from the library. No file is touched."""
     if bool(items) == missing:
         raise typer.BadParameter("Name the items, or give --missing.")
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         _print_count(opened.remove(items) if items else opened.remove_missing(), "Removed", as_json)
 
 
@@ -147,7 +148,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the library to one file, without the originals."""
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if as_xml:
             _print_xml_report(opened.export_xml(file), "Exported", as_json)
         else:

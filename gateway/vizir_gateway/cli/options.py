@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
+import os
 from typing import Annotated
 
 import typer
 
+import vizir
 from vizir.search.choice_text import measures_from as measures_from
 from vizir.search.choice_text import separated as separated
 from vizir.search.choice_text import weights_from as weights_from
@@ -38,3 +40,8 @@ MeasuresOption = Annotated[
         help="A distance measure, for every descriptor or for one. By default each uses its own.",
     ),
 ]
+
+
+def open_existing(library: str | None, *, create: bool = False) -> "vizir.Library":
+    """A slip in --library must not start an empty library. The user's usual one is always there."""
+    return vizir.open(library, create=create or library in (None, os.environ.get("VIZIR_LIBRARY")))

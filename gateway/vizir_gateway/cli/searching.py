@@ -19,6 +19,7 @@ from vizir_gateway.cli.options import (
     LibraryOption,
     MeasuresOption,
     measures_from,
+    open_existing,
     weights_from,
 )
 from vizir_gateway.cli.output import warn
@@ -103,7 +104,7 @@ def search(
     showing |= {"k": None} if every else {}
     showing |= {"shortcuts": False} if no_shortcuts else {}
     like, unlike, neutral = like or [], unlike or [], neutral or []
-    with vizir.open(library) as opened:
+    with open_existing(library, create=bool(inside)) as opened:
         # Built first, so that a slip in them is reported before a long job and not after.
         if query_file is not None:
             queries = [replace(_read_query(query_file), **showing)]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli.options import JsonOption, LibraryOption, separated
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing, separated
 from vizir_gateway.cli.output import plural, warn
 from vizir_gateway.cli.reporting import ReportsOption, check_reports, present
 
@@ -58,7 +58,7 @@ def study(
         raise vizir.InvalidArgumentError("Give --forget or --forget-all, not both.")
     check_reports([judgements] if judgements else None)
     check_reports(reports, judgements)
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         if judgements:  # Before any are forgotten.
             opened.judgements().save(judgements)
             warn(f"Wrote {judgements}")

@@ -4,8 +4,13 @@ from typing import Annotated
 
 import typer
 
-import vizir
-from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
+from vizir_gateway.cli.options import (
+    DescriptorsOption,
+    JsonOption,
+    LibraryOption,
+    open_existing,
+    weights_from,
+)
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReplaceOption,
@@ -39,7 +44,7 @@ def tune(
     check_reports(reports, labels)
     if save is not None:
         check_name(save)
-    with vizir.open(library) as opened:
+    with open_existing(library) as opened:
         tuning = opened.tune(
             weights_from(descriptors),
             truth=labels,
