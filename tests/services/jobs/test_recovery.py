@@ -76,3 +76,16 @@ def test_a_new_extractor_loads_the_models_of_the_library(mesh, remote, fresh, pl
     mesh.start("persistence")
     wait_until(lambda: "Warmed up" in mesh.processes["extractor-0"].output())
     assert int(loaded.read_text()) in children_of(mesh.pids["extractor-0"])
+
+
+def test_what_is_removed_while_a_job_waits_stays_removed(mesh, remote, fresh, monkeypatch):
+    monkeypatch.setattr(client, "EXTRACTOR_SECONDS", 0.5)
+    before = set(remote.items())
+    mesh.stop("extractor-0")
+    with pytest.raises(UnavailableError, match="No extractor is running"):
+        remote.index(fresh, "test-mean")
+    remote.remove(fresh / "00.png")
+    mesh.start("extractor-0")
+    wait_until(lambda: remote.jobs()[0].state == "done")
+    added = sorted(item.path for item in remote.items() if item not in before)
+    assert added == sorted(map(str, fresh.iterdir()))[1:]
