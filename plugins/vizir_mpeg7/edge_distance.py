@@ -110,13 +110,16 @@ def _example(query: Array) -> Array:
     return values.T.ravel()
 
 
+_TYPE_NUMBERS = np.arange(_TYPES)[:, None]
+
+
 class EdgeDistance(Measure):
     """Absolute differences in the 16 parts, in 13 groups of four parts, and in the whole picture."""
 
     name = "mpeg7"
 
     def prepare(self, descriptor: Descriptor, values: Array) -> Array:
-        levels = np.take_along_axis(EDGE_LEVELS, values.reshape(_PARTS, _TYPES).T & 7, axis=1)
+        levels: Array = EDGE_LEVELS[_TYPE_NUMBERS, values.reshape(_PARTS, _TYPES).T & 7]
         return levels.astype(np.float32).reshape(-1)
 
     def kernel(self, descriptor: Descriptor) -> Kernel:

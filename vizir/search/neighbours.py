@@ -28,11 +28,8 @@ def nearest_neighbours(
     for number, feature in enumerate(features):
         measure, descriptor = feature.measure, feature.descriptor
         column = padded(np.asarray(rows[descriptor].values, descriptor.dtype))
-        queries = np.zeros((count, measure.query_bytes), np.uint8)
-        for row in np.flatnonzero(having[number]).tolist():
-            queries[row] = measure.prepare(column[row]).view(np.uint8)
-        queries = padded(queries)
-        addresses[number] = measure.address, queries.ctypes.data, measure.query_bytes, column.ctypes.data
+        queries = measure.prepare_each(column)
+        addresses[number] = measure.address, queries.ctypes.data, queries.strides[0], column.ctypes.data
         alive += [column, queries]
     scales = np.array([(feature.weight, feature.measure.typical) for feature in features], np.float32)
     shape = count, min(most, count - 1)

@@ -43,12 +43,14 @@ class _DominantColorMeasure(Measure):
 
     def prepare(self, descriptor: Descriptor, values: Array) -> Array:
         row = np.array(values, np.uint8).reshape(LENGTH)
-        planes = np.zeros(_PLANES_SIZE, np.float32)
-        own_term = _terms_of_row(planes, row, _luv_table(), self.with_variance)
+        query = np.zeros(_PLANES_SIZE + 2, np.float32)
+        planes = query[:_PLANES_SIZE]
+        query[-2] = _terms_of_row(planes, row, _luv_table(), self.with_variance)
+        query[-1] = row[COHERENCY] // STEP
         halves = planes.reshape(-1, 2, MOST_COLORS)
         halves[:, 0] = halves[:, 1]
         planes[_SHARE:_LUV] *= -2
-        return np.append(planes, np.array([own_term, row[COHERENCY] // STEP], np.float32))
+        return query
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         return _distance_kernel(self.with_variance, self.coherency_weight)
