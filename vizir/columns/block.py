@@ -75,6 +75,17 @@ def id_array(ids: Iterable[str]) -> Array:
     return np.frombuffer(bytes.fromhex("".join(ids)), ID)
 
 
+def merged_ids(runs: Sequence[Array]) -> Array:
+    """One sorted array from several. It may be the only one of them itself."""
+    *others, longest = sorted([np.empty(0, ID), *runs], key=len)
+    rest = np.concatenate([np.empty(0, ID), *others])
+    if 16 * len(rest) > len(longest):
+        return np.sort(np.concatenate([longest, rest]), kind="stable")
+    # Comparing ids is slow, and placing a few among many spares most comparisons.
+    rest.sort(kind="stable")
+    return np.insert(longest, np.searchsorted(longest, rest), rest) if len(rest) else longest
+
+
 def id_list(ids: Array) -> list[str]:
     # Reading single elements would drop trailing zero bytes.
     return ids.tobytes().hex(" ", ID.itemsize).split()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from vizir.arrays import Array
-from vizir.columns.block import id_array, id_list
+from vizir.columns.block import id_list
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.duplicates.records import DuplicateQuery, Duplicates
@@ -179,11 +179,8 @@ class StoredLibrary(Library):
         """The ids that pass a filter, in order. They are kept until the next write, for further pages."""
         revision, listings = self._store.revision(), self._listings
         if listings is None or listings[0] != revision:
-            listings = self._listings = revision, lru_cache(_LISTINGS_KEPT)(self._all_ids)
+            listings = self._listings = revision, lru_cache(_LISTINGS_KEPT)(self._scanner.ids)
         return listings[1](where)
-
-    def _all_ids(self, where: Where) -> Array:
-        return id_array(self._scanner.ids(where, slice(None)))
 
     def _descriptions(self, id: str) -> list[Description]:
         items, known = self._store.items([id], payloads=True), self._store.descriptors()

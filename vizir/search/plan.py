@@ -128,5 +128,5 @@ class Scanner(Protocol):
         The rankings are no older than `revision`, which is by default the store's latest.
         """
 
-    def ids(self, where: Where, page: slice) -> list[str]:
+    def ids(self, where: Where) -> Array:
         """The ids that pass a filter, in order."""

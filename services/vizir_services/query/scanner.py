@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import numpy as np
-
-from vizir.columns.block import ALL_SHARDS, ID, Shards, id_list
+from vizir.arrays import Array
+from vizir.columns.block import ALL_SHARDS, Shards, merged_ids
 from vizir.errors import InvalidArgumentError, UnavailableError, VizirError
 from vizir.search.plan import Ranking, Scan
 from vizir.search.scanning.rankings import merge_rankings
@@ -48,13 +47,11 @@ class MeshScanner:
             for number, scan in enumerate(scans)
         ]
 
-    def ids(self, where: Where, page: slice) -> list[str]:
-        most = None if page.stop is None else min(page.stop, 2**62)
-        inquiry = self._ask(Question(self._store.revision(), listing=Listing(where, most)))
+    def ids(self, where: Where) -> Array:
+        inquiry = self._ask(Question(self._store.revision(), listing=Listing(where, None)))
         if inquiry.left:
             raise UnavailableError(f"{inquiry.shortfall} Try again soon.")
-        ids = np.concatenate([np.empty(0, ID), *(answer.ids for answer in inquiry.answers)])
-        return id_list(np.sort(ids, kind="stable")[page])
+        return merged_ids([answer.ids for answer in inquiry.answers])
 
     def _wait_for_start(self) -> None:
         """The first queries wait for shards that are still loading."""

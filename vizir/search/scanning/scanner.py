@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.columns.block import ALL_SHARDS, ID, Block, Shards, id_list
+from vizir.columns.block import ALL_SHARDS, Block, Shards, merged_ids
 from vizir.columns.cache import ColumnCache, Snapshot
 from vizir.measures.bound import BoundMeasure
 from vizir.search.plan import Ranking, Scan
@@ -38,8 +38,8 @@ class ColumnScanner:
     def scan(self, scans: list[Scan], revision: Revision | None = None) -> list[Ranking]:
         return self._current(revision).scan(scans)
 
-    def ids(self, where: Where, page: slice) -> list[str]:
-        return id_list(self._current().ids(where)[page])
+    def ids(self, where: Where) -> Array:
+        return self._current().ids(where)
 
     def _current(self, revision: Revision | None = None) -> "SnapshotScanner":
         snapshot, view = self._columns.current(revision), self._view
@@ -72,7 +72,7 @@ class SnapshotScanner:
             for block, mask in self.select(where)
             for start, stop in self.spans(block, shards)
         ]
-        return np.sort(np.concatenate([np.empty(0, ID), *chosen]), kind="stable")
+        return merged_ids(chosen)
 
 
 class _Limit:

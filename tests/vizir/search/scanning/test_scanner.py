@@ -39,7 +39,7 @@ class World:
         self.ids = np.array([ids[name] for name in names])
         library.tag(names[::3], "some")
         self.scanner = ColumnScanner(library._store, ColumnCache(library._store, None))
-        self.scanner.ids(Where(), slice(0))
+        self.scanner.ids(Where())
         library.remove(names[7::50])
         self.dimensions, distances = (), []
         for name, row in AXES:
