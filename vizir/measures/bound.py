@@ -69,14 +69,14 @@ class BoundMeasure:
     def prepare(self, values: Array) -> Array:
         """The padded query. It starts a cache line, since a load across two takes twice as long."""
         query = self._prepare(values)
-        aligned = _aligned_zeros(query.nbytes).view(query.dtype).reshape(query.shape)
+        aligned = aligned_zeros(query.nbytes).view(query.dtype).reshape(query.shape)
         aligned[...] = query
         return aligned
 
     def prepare_each(self, rows: Array) -> Array:
         """A line for each row, which begins with what `prepare` gives."""
         stride = -(-(self.query_bytes + PADDING) // _CACHE_LINE) * _CACHE_LINE
-        lines = _aligned_zeros(len(rows) * stride).reshape(len(rows), stride).view(self.query_dtype)
+        lines = aligned_zeros(len(rows) * stride).reshape(len(rows), stride).view(self.query_dtype)
         if len(rows):
             lines[:, : self.query_bytes // lines.itemsize] = [self._prepare(values) for values in rows]
         return lines
@@ -100,7 +100,7 @@ class BoundMeasure:
         return self._cost
 
 
-def _aligned_zeros(size: int) -> Array:
+def aligned_zeros(size: int) -> Array:
     space = padded(np.zeros(size + _CACHE_LINE, np.uint8))
     return space[-space.ctypes.data % _CACHE_LINE :][:size]
 

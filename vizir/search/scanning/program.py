@@ -5,7 +5,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError
 from vizir.search.plan import WHOLE, AllOf, AnyOf, Condition, KernelSum, Scan, WeightedSum
@@ -86,12 +85,20 @@ class Program:
             measured = set(range(len(self.axes))).difference(*(group.sum.weights for group in groups))
         return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in sorted(measured)), *groups]
 
-    def assemble(self, tiled: bool) -> None:
+    def sieve(self) -> Sieve | None:
+        # A condition drops rows sooner than a sieve would. An explanation must not depend on earlier scans.
+        if self.scan.condition is not None or self.scan.explain:
+            return None
+        return Sieve(self.axes, {s.dimension: s.weight for s in self.stages if isinstance(s, Term)})
+
+    def assemble(self, sieve: Sieve | None) -> None:
         """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
         self.workspace = steps.WORKSPACE
-        self.sketches: dict[int, Array] = {}  # By dimension.
+        self._sieve = sieve  # It keeps its tables alive.
         self.spans: list[tuple[int, int]] = []
-        rows = self._sieve_steps() if tiled else []
+        rows = []
+        if sieve and sieve.is_used:
+            rows.append(_step((0, 0, len(self.axes.spellings), 0), sifting(self.exponential)))
         for stage in self.stages:
             first = len(rows)
             rows += [self._term_step(stage)] if isinstance(stage, Term) else self._group_steps(stage)
@@ -104,17 +111,6 @@ class Program:
         if not self.scan.shortcuts:
             self.steps["prunes"][:-1] = False
         self.steps_at = self.steps.ctypes.data
-
-    def _sieve_steps(self) -> list[_Row]:
-        # A condition drops rows sooner than a sieve would, and an explanation is of a scan on its own.
-        if self.scan.condition is not None or self.scan.explain:
-            return []
-        weights = {stage.dimension: stage.weight for stage in self.stages if isinstance(stage, Term)}
-        self._sieve = sieve = Sieve(self.axes, weights)
-        self.sketches = sieve.sketches
-        if not self.sketches:
-            return []
-        return [_step(_NO_AXIS, sifting(self.exponential), tests=(sieve.parts.ctypes.data, len(sieve.parts)))]
 
     def _term_step(self, term: Term) -> _Row:
         axis = self.axes.entries[term.dimension]

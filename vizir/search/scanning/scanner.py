@@ -7,7 +7,6 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.columns.block import ALL_SHARDS, Block, Shards, merged_ids
 from vizir.columns.cache import ColumnCache, Snapshot
-from vizir.measures.bound import BoundMeasure
 from vizir.search.plan import Ranking, Scan
 from vizir.search.scanning.axes import Columns
 from vizir.search.scanning.planner import explained, plan
@@ -16,7 +15,6 @@ from vizir.search.scanning.rankings import merge_rankings
 from vizir.search.scanning.selection import count, select
 from vizir.search.scanning.steps import CHUNK, SHARED_CHUNK, WORKSPACE
 from vizir.search.scanning.sweep import ROW_BITS, TASK, sweep
-from vizir.search.scanning.tiles import Tile
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.records import Revision
@@ -25,7 +23,6 @@ from vizir.threads import in_parallel
 __all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
-_TILED_FROM = 12  # Scans in a pass. Fewer do not repay the making of tiles.
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
 
@@ -101,8 +98,9 @@ class _Task:
         self, program: Program, block: Block, mask: Array | None, columns: Columns, limit: _Limit
     ) -> None:
         self.program, self.block, self.mask, self.columns, self.limit = program, block, mask, columns, limit
+        self.addresses = columns.table
 
-    def entry(self, tiles: dict[BoundMeasure, Tile]) -> tuple[int, ...]:
+    def entry(self) -> tuple[int, ...]:
         program = self.program
         pinned = self.block.rows_of(program.pinned) if len(program.pinned) else ()
         counters = 2 * len(program.steps)
@@ -122,26 +120,13 @@ class _Task:
                 room,
             ),
             *(
-                self._columns_at(tiles),
+                self.addresses.ctypes.data,
                 0 if self.mask is None else self.mask.ctypes.data,
                 self.limit.address,
                 at,
                 0,
             ),
         )
-
-    def _columns_at(self, tiles: dict[BoundMeasure, Tile]) -> int:
-        """Adds to `tiles` those that no earlier scan of this block has made."""
-        if not self.program.sketches:
-            return self.columns.address
-        axes, addresses = self.program.axes, self.columns.table.tolist()
-        for dimension, words in self.program.sketches.items():
-            measure, column = axes.measures[dimension], self.columns.arrays[axes.entries[dimension][2]]
-            if column is not None and measure not in tiles:
-                tiles[measure] = Tile(measure, column)
-            addresses.append(0 if column is None else tiles[measure].seat(words))
-        self._addresses = np.array(addresses, np.int64)
-        return self._addresses.ctypes.data
 
     def finish(self, found: int) -> None:
         self._keys = self._memory[self._heap_from : self._heap_from + found]
@@ -158,7 +143,7 @@ class _Task:
 
 
 def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[Ranking]:
-    prepared = [_tasks(view, scan, shards, len(scans) >= _TILED_FROM) for scan in scans]
+    prepared = [_tasks(view, scan, shards, len(scans)) for scan in scans]
     by_block: dict[Block, list[_Task]] = {}
     for tasks, _ in prepared:
         for task in tasks:
@@ -178,7 +163,7 @@ def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[
 
 
 def _tasks(
-    view: SnapshotScanner, scan: Scan, shards: Shards, in_batch: bool
+    view: SnapshotScanner, scan: Scan, shards: Shards, together: int
 ) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
     """The work of a scan, and how many of its rows lack each set of descriptors."""
     program = Program(scan)
@@ -192,23 +177,26 @@ def _tasks(
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
     is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM
+    sieve = None
     if is_planned:
         largest = max(tasks, key=lambda task: len(task.block))
         plan(program, largest.columns, len(largest.block))
+        if sieve := program.sieve():
+            for task in tasks:
+                task.addresses = sieve.table(task.block, task.columns, together)
     if tasks:
-        program.assemble(tiled=is_planned and in_batch)
+        program.assemble(sieve)
     return tasks, lacking
 
 
 def _sweep_block(view: SnapshotScanner, shards: Shards, tasks: list[_Task]) -> None:
-    tiles: dict[BoundMeasure, Tile] = {}
-    table = np.array([task.entry(tiles) for task in tasks], TASK)
+    table = np.array([task.entry() for task in tasks], TASK)
     program = tasks[0].program
     workspace = max(task.program.workspace for task in tasks)
     reads_once = (
         len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
     )
     spans = view.spans(tasks[0].block, shards)
-    sweep(table, spans, CHUNK if reads_once and not program.sketches else SHARED_CHUNK, workspace)
+    sweep(table, spans, CHUNK if reads_once else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)

@@ -15,13 +15,13 @@ from vizir.kernels.vectors import Vector, vector_at
 from vizir.measures.block import MOST_ROWS, call_block_kernel
 
 # `column` is a place in a block's table of addresses, where 0 stands for a descriptor that its rows lack.
-_AXIS = [("kernel", "i8"), ("query", "i8"), ("column", "i8"), ("typical", "f4")]
-AXIS = np.dtype(_AXIS, align=True)
+AXIS_FIELDS = [("kernel", "i8"), ("query", "i8"), ("column", "i8"), ("typical", "f4")]
+AXIS = np.dtype(AXIS_FIELDS, align=True)
 # A group that is added in several rounds keeps its sums at `saved` in the workspace. `unseen` is the most
 # that later rounds can add to them, and `unseen_before` is that of the previous round, if there was one.
 STEP = np.dtype(
     [
-        *_AXIS,
+        *AXIS_FIELDS,
         *((name, "f4") for name in ("weight", "low", "high", "gamma")),
         ("prunes", "i4"),
         *((name, "i8") for name in ("finish", "tests", "test_count")),
@@ -31,7 +31,8 @@ STEP = np.dtype(
 )
 # A condition is a list of tests, read from its end. Each sends a row on to an earlier one, or to a verdict.
 TEST = np.dtype(
-    [*_AXIS, ("low", "f4"), ("high", "f4"), ("slot", "i4"), ("inside", "i4"), ("outside", "i4")], align=True
+    [*AXIS_FIELDS, ("low", "f4"), ("high", "f4"), ("slot", "i4"), ("inside", "i4"), ("outside", "i4")],
+    align=True,
 )
 ACCEPT, REJECT = -1, -2
 NO_LIMIT = 2**31 - 2

@@ -1,4 +1,4 @@
-"""The sketches of a chunk of rows, rounded to bytes and transposed once for all the scans of a batch.
+"""The sketches of a column, pooled to about a fifth of their length, rounded to bytes and transposed.
 
 A row kernel spends most of its time adding up the lanes of a register. In a tile each lane is another row, so
 there is nothing to add up, and one instruction compares 64 bytes.
@@ -12,151 +12,145 @@ import numpy as np
 
 from vizir.arrays import Array
 from vizir.kernels.jit import intrinsic, kernel
-from vizir.kernels.memory import array_at, stack_array
-from vizir.kernels.vectors import padded, row_at, vector_at
+from vizir.kernels.memory import array_at, prefetch, stack_array
+from vizir.kernels.vectors import Vector, padded, row_at, vector_at
 from vizir.measures.block import call_block_kernel
-from vizir.measures.bound import BoundMeasure
+from vizir.measures.bound import BoundMeasure, aligned_zeros
 from vizir.measures.sketch import Sketch
-from vizir.search.scanning.steps import LANES, SHARED_CHUNK
+from vizir.search.scanning.pooling import WORD, fitted
+from vizir.search.scanning.steps import LANES
 
-# `errors` has how far rounding has moved each sketch. `gaps` has the results for the queries at `compared`.
-_HEADER = np.dtype(
-    [
-        (name, "i8")
-        for name in ("column", "size", "filler", "comparer", "words", "errors", "gaps", "start", "compared")
-    ]
-)
-_SEAT = np.dtype([(name, "i8") for name in ("tile", "queries", "place")])
-_TOGETHER = 4  # Queries. Reading a tile takes longer than comparing it with one.
-_SIGNATURE = "void(intp, intp, intp, intp, intp)"
-_CACHE_LINE = 64
+# A query beside the tiles of a column. `error` is the most that rounding adds to a sum of differences.
+COMPARISON = [("tiles", "i8"), ("width", "i8"), ("words", "i8"), ("error", "f4"), ("unit", "f4")]
 _LONGEST_SKETCH = 256
-_ROUNDING = 0.1  # More than float32 can move a sketch or a distance, in units.
+_MOST_SUMS = _LONGEST_SKETCH * LANES
+_SAMPLE = 512  # Rows.
+# Sketches are counted in ticks, so that their sums are exact and fit `int32`.
+_TICKS, _LARGEST_NUMBER = 2048, 1024
+_ROUNDING = 0.25 * _TICKS  # More than float32 and whole ticks can add to a sketch's distance.
+_BYTES_AHEAD = 2048
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
-class Tile:
-    """Room for one chunk of a column, for one thread."""
+class Tiles:
+    """For each 16 rows of a column, and each word of their pooled sketches, 16 lanes."""
 
-    def __init__(self, measure: BoundMeasure, column: Array) -> None:
-        sketch = measure.sketch
-        assert sketch
-        width = _width(sketch)
-        self._memory: list[Array] = [
-            np.zeros(size + _CACHE_LINE, np.uint8)
-            for size in (8 * width * SHARED_CHUNK, 4 * SHARED_CHUNK, 4 * _TOGETHER * SHARED_CHUNK)
-        ]
-        aligned = [(part.ctypes.data + _CACHE_LINE - 1) & -_CACHE_LINE for part in self._memory]
-        kernels = _filler(sketch, column.dtype.name, column.shape[1]), _comparer(width)
-        self._header = np.array([(column.ctypes.data, len(column), *kernels, *aligned, -1, 0)], _HEADER)
-        self._taken = _TOGETHER
+    def __init__(self, sketch: Sketch, column: Array) -> None:
+        # Rows are in order of id, which is a hash, so the first ones are a fair sample.
+        sample = _sketches(sketch, column[:_SAMPLE])
+        self._pooling = fitted(np.hstack(list(sample))[:, : len(column)])
+        self._width = len(self._pooling.origins) // WORD
+        self._words = aligned_zeros(-(-len(column) // LANES) * LANES * WORD * self._width).view(np.int64)
+        self._address = self._words.ctypes.data
+        source = _sketcher(sketch, column.dtype.name, column.shape[1]), column.ctypes.data, len(column)
+        self._error = _fill(*source, *self._pooling, self._words)
 
-    def seat(self, words: Array) -> int:
-        """Takes in the sketch of a query, and gives the address for `least_distances`."""
-        if self._taken == _TOGETHER:
-            self._queries, self._taken = np.zeros((_TOGETHER, len(words)), np.int64), 0
-            shared = self._header.ctypes.data, self._queries.ctypes.data
-            seats = np.array([(*shared, place) for place in range(_TOGETHER)], _SEAT)
-            self._memory += [self._queries, seats]
-            self._seats_at: int = seats.ctypes.data
-        self._queries[self._taken] = words
-        self._taken += 1
-        return self._seats_at + (self._taken - 1) * _SEAT.itemsize
+    def comparison(self, query: Array, unit: float, keep_alive: list[Array]) -> tuple[float, ...]:
+        """The fields of `COMPARISON`, for what `sketch_of_query` gave."""
+        words = np.empty(self._width * LANES, np.int64)
+        keep_alive += [self._words, words]
+        factor = self._pooling.factor
+        error = self._error + _pack(query, *self._pooling, words) + _ROUNDING * factor
+        return self._address, self._width, words.ctypes.data, error, unit / _TICKS / factor
 
 
-def sketch_of_query(measure: BoundMeasure, query: bytes) -> tuple[Array, float, float] | None:
-    """Its words, rounding error and unit. None if tiles cannot bound the distances from this query."""
-    if not _IS_X86 or (sketch := measure.sketch) is None or sketch.length > _LONGEST_SKETCH:
-        return None
-    descriptor = measure.descriptor
+def usable_sketch(measure: BoundMeasure) -> Sketch | None:
+    sketch = measure.sketch
+    return sketch if _IS_X86 and sketch and sketch.length <= _LONGEST_SKETCH else None
+
+
+def sketch_of_query(measure: BoundMeasure, query: bytes) -> Array | None:
+    """None if no row gives this query, so that sketches say nothing about it."""
+    sketch, descriptor = measure.sketch, measure.descriptor
+    assert sketch
     with np.errstate(invalid="ignore"):
         row = padded(sketch.example(np.frombuffer(query, measure.query_dtype)).astype(descriptor.dtype))
     if row.size != descriptor.length or measure.prepare(row).tobytes() != query:
         return None
-    words, errors = np.empty((_width(sketch), LANES), np.int64), np.empty(1, np.float32)
-    _fill_one(_filler(sketch, row.dtype.name, row.size), row, words, errors)
-    return words[:, 0].copy(), float(errors[0]) + _ROUNDING, sketch.unit
+    return _sketches(sketch, row[None]).reshape(-1)
 
 
 @kernel(inline=True)
-def least_distances(seat_at: int, start: int) -> Array:
-    """For each row of the chunk at `start`, in units, and with the query's error yet to be taken off."""
-    seat = array_at(seat_at, 1, _SEAT)[0]
-    tile = array_at(seat["tile"], 1, _HEADER)[0]
-    if tile["start"] != start:
-        tile["start"], tile["compared"] = start, 0
-        count = min(SHARED_CHUNK, tile["size"] - start)
-        call_block_kernel(tile["filler"], tile["column"], start, count, tile["words"], tile["errors"])
-    if tile["compared"] != seat["queries"]:
-        tile["compared"] = seat["queries"]
-        call_block_kernel(
-            tile["comparer"], seat["queries"], tile["words"], tile["errors"], SHARED_CHUNK, tile["gaps"]
-        )
-    gaps: Array = array_at(tile["gaps"] + 4 * SHARED_CHUNK * seat["place"], SHARED_CHUNK, np.float32)
-    return gaps
+def least_distances(comparison: Any, first: int) -> Vector:
+    """For the rows of the tile that begins with row `first`. They may be negative."""
+    width = comparison["width"]
+    tile_at = comparison["tiles"] + first * width * WORD
+    tile = array_at(tile_at, width * LANES, np.int64)
+    query = array_at(comparison["words"], width * LANES, np.int64)
+    total = vector_at(tile, 0, LANES) & 0
+    for at in range(0, width * LANES, LANES):
+        prefetch(tile_at + at * WORD + _BYTES_AHEAD)
+        prefetch(tile_at + at * WORD + _BYTES_AHEAD + LANES * WORD // 2)
+        total = total + _byte_differences(vector_at(tile, at, LANES), (total & 0) + query[np.uintp(at)])
+    # The triangle inequality leads from the rounded sketches back to the true ones.
+    least: Vector = (total.astype(np.int32).astype(np.float32) - comparison["error"]) * comparison["unit"]
+    return least
+
+
+def _sketches(sketch: Sketch, rows: Array) -> Array:
+    ticks = np.empty((-(-len(rows) // LANES), sketch.length, LANES), np.int32)
+    sketcher = _sketcher(sketch, rows.dtype.name, rows.shape[1])
+    for number, tile in enumerate(ticks):
+        _sketch_tile(sketcher, rows.ctypes.data, number * LANES, len(rows), tile.ctypes.data)
+    return ticks
 
 
 @cache
-def _comparer(width: int) -> int:
-    @kernel
-    def compare(queries_at: int, words_at: int, errors_at: int, count: int, out_at: int) -> None:
-        words = array_at(words_at, width * count, np.int64)
-        queries = array_at(queries_at, _TOGETHER * width, np.int64)
-        errors, out = array_at(errors_at, count, np.float32), array_at(out_at, _TOGETHER * count, np.float32)
-        for first in range(0, count, LANES):
-            a = b = c = d = zeros = vector_at(words, 0, LANES) & 0
-            for word in range(width):
-                some = vector_at(words, first * width + word * LANES, LANES)
-                a = a + _byte_differences(some, zeros + queries[word])
-                b = b + _byte_differences(some, zeros + queries[width + word])
-                c = c + _byte_differences(some, zeros + queries[2 * width + word])
-                d = d + _byte_differences(some, zeros + queries[3 * width + word])
-            # The triangle inequality leads from the rounded sketches back to the true ones.
-            error = vector_at(errors, first, LANES)
-            (a.astype(np.int32).astype(np.float32) - error).store(out, first)
-            (b.astype(np.int32).astype(np.float32) - error).store(out, count + first)
-            (c.astype(np.int32).astype(np.float32) - error).store(out, 2 * count + first)
-            (d.astype(np.int32).astype(np.float32) - error).store(out, 3 * count + first)
-
-    return compare.address(_SIGNATURE)
-
-
-def _width(sketch: Sketch) -> int:
-    """In words of eight bytes."""
-    return -(-sketch.length // 8)
-
-
-@cache
-def _filler(sketch: Sketch, row_dtype: str, row_length: int) -> int:
-    sketched, width, lanes = sketch.kernel, _width(sketch), -(-sketch.length // LANES) * LANES
+def _sketcher(sketch: Sketch, row_dtype: str, row_length: int) -> int:
+    sketched, length, lanes = sketch.kernel, sketch.length, -(-sketch.length // LANES) * LANES
     row_type, row_bytes = np.dtype(row_dtype).type, row_length * np.dtype(row_dtype).itemsize
 
     @kernel(reorder=True)
-    def fill(column_at: int, start: int, count: int, words_at: int, errors_at: int) -> None:
-        values, rounded = stack_array(lanes, np.float32), stack_array(lanes, np.uint8)
-        for position in range(lanes):
-            values[position] = 0
-        words = array_at(words_at, width * SHARED_CHUNK, np.int64)
-        errors, source = (
-            array_at(errors_at, count, np.float32),
-            array_at(rounded.ctypes.data, width, np.int64),
-        )
-        for row in range(count):
-            sketched(row_at(column_at + (start + row) * row_bytes, row_length, row_type), values)
-            clipped = vector_at(values, 0, lanes).maximum(0).minimum(255)
-            whole = (clipped + 0.5).astype(np.int32)
-            errors[row] = (clipped - whole.astype(np.float32)).abs().sum()
-            whole.astype(np.uint8).store(rounded, 0)
-            first = (row & -LANES) * width + (row & (LANES - 1))
-            for word in range(width):
-                words[np.uintp(first + word * LANES)] = vector_at(source, word, 1)[0]
+    def sketch_rows(column_at: int, first: int, size: int, ticks_at: int, _: int) -> None:
+        """Lanes past the column's end repeat its last row."""
+        values, whole = stack_array(lanes, np.float32), stack_array(lanes, np.int32)
+        ticks = array_at(ticks_at, length * LANES, np.int32)
+        for lane in range(LANES):
+            row_address = column_at + min(first + lane, size - 1) * row_bytes
+            sketched(row_at(row_address, row_length, row_type), values)
+            clipped = vector_at(values, 0, length).maximum(-_LARGEST_NUMBER).minimum(_LARGEST_NUMBER)
+            (clipped * _TICKS).astype(np.int32).store(whole, 0)
+            for number in range(length):
+                vector_at(whole, number, 1).store(ticks, number * LANES + lane)
 
-    return fill.address(_SIGNATURE)
+    return sketch_rows.address("void(intp, intp, intp, intp, intp)")
 
 
 @kernel
-def _fill_one(filler: int, row: Array, words: Array, errors: Array) -> None:
-    call_block_kernel(filler, row.ctypes.data, 0, 1, words.ctypes.data, errors.ctypes.data)
+def _sketch_tile(sketcher: int, column_at: int, first: int, size: int, ticks_at: int) -> None:
+    call_block_kernel(sketcher, column_at, first, size, ticks_at, 0)
+
+
+@kernel
+def _fill(
+    sketcher: int, column_at: int, size: int, pools: Array, origins: Array, factor: float, words: Array
+) -> float:
+    ticks, error = np.empty(len(pools) * LANES, np.int32), 0.0
+    for first in range(0, size, LANES):
+        _sketch_tile(sketcher, column_at, first, size, np.intp(ticks.ctypes.data))
+        error = max(error, _pack(ticks, pools, origins, factor, words[first * len(origins) // WORD :]))
+    return error
+
+
+@kernel
+def _pack(ticks: Array, pools: Array, origins: Array, factor: float, words: Array) -> float:
+    """Writes one tile, and gives the most that rounding has moved one of its rows."""
+    sums, zeros = stack_array(_MOST_SUMS, np.int32), vector_at(ticks, 0, LANES) & 0
+    for pool in range(len(origins)):
+        (zeros - origins[pool]).store(sums, pool * LANES)
+    for number in range(len(pools)):
+        at = pools[number] * LANES
+        (vector_at(sums, at, LANES) + vector_at(ticks, number * LANES, LANES)).store(sums, at)
+    errors = zeros.astype(np.float32)
+    for word in range(len(origins) // WORD):
+        packed = zeros.astype(np.int64)
+        for pool in range(word * WORD, (word + 1) * WORD):
+            level = (vector_at(sums, pool * LANES, LANES).astype(np.float32) * factor).maximum(0).minimum(255)
+            whole = (level + 0.5).astype(np.int32)
+            errors = errors + (level - whole.astype(np.float32)).abs()
+            packed = packed << 8 | whole.astype(np.int64)
+        packed.store(words, word * LANES)
+    return float(errors.max()) + 0.01  # For the rounding of levels in float32.
 
 
 @intrinsic

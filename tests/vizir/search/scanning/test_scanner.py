@@ -16,6 +16,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.measures.catalogue import bind_measure
 from vizir.search.plan import WHOLE, AllOf, AnyOf, Dimension, Interval, KernelSum, Scan, WeightedSum
 from vizir.search.scanning import scanner as scanning
+from vizir.search.scanning import sieve
 from vizir.search.scanning.scanner import ColumnScanner, merge_rankings
 from vizir.search.where import Where
 
@@ -87,7 +88,8 @@ def world(tmp_path_factory):
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
         patch.setattr(scanning, "_LARGE_FROM", 1)
         patch.setattr(scanning, "_SCANS_A_PASS", 3)
-        patch.setattr(scanning, "_TILED_FROM", 2)
+        patch.setattr(sieve, "_TILED_AFTER", 2)
+        patch.setattr(sieve, "_SMALLEST_TILED", 1)
         yield World(library)
 
 

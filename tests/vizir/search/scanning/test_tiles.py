@@ -2,21 +2,39 @@ import platform
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.rows import random_columns
 from vizir.descriptors.catalogue import find_descriptor
+from vizir.kernels.jit import kernel
 from vizir.kernels.vectors import padded
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.catalogue import bind_measure
 from vizir.measures.quantitative import CityBlock
-from vizir.search.scanning.tiles import Tile, least_distances, sketch_of_query
+from vizir.search.scanning import pooling
+from vizir.search.scanning.tiles import COMPARISON, Tiles, least_distances, sketch_of_query
 
 pytestmark = pytest.mark.skipif(
     platform.machine().lower() not in ("x86_64", "amd64"), reason="Tiles are for x86-64."
 )
 
 
-@pytest.mark.parametrize(
+@kernel
+def fill_bounds(comparison, out):
+    for first in range(0, len(out), 16):
+        least_distances(comparison[0], first).store(out, first)
+
+
+def bounds(measure, column, row):
+    query, memory = sketch_of_query(measure, measure.prepare(row).tobytes()), []
+    comparison = Tiles(measure.sketch, padded(column)).comparison(query, measure.sketch.unit, memory)
+    out = np.empty(-(-len(column) // 16) * 16, np.float32)
+    fill_bounds(np.array([comparison], COMPARISON), out)
+    return out[: len(column)]
+
+
+sketched = pytest.mark.parametrize(
     ("name", "by"),
     [
         ("color-structure", None),
@@ -29,17 +47,40 @@ pytestmark = pytest.mark.skipif(
         ("edge-histogram", None),
     ],
 )
-def test_a_sketch_bounds_its_measure_closely(name, by):
-    measure, column = bind_measure(find_descriptor(name), by), padded(random_columns([name], 1000)[name])
-    tile = Tile(measure, column)
-    sketches = [sketch_of_query(measure, measure.prepare(row).tobytes()) for row in column[:6]]
-    seats = [tile.seat(words) for words, _, _ in sketches]
 
-    for row, seat, (_, error, unit) in zip(column, seats, sketches, strict=False):
-        least = (least_distances(seat, 0)[: len(column)] - error) * unit
-        distances = measure.distances(row, column)
-        assert (least <= distances).all()
-        assert least.sum() > 0.5 * distances.sum()
+
+@sketched
+def test_a_sketch_bounds_its_measure_closely(name, by, monkeypatch):
+    monkeypatch.setattr(pooling, "_NUMBERS_A_POOL", 0.75)
+    measure, column = bind_measure(find_descriptor(name), by), random_columns([name], 1000)[name]
+
+    least, distances = bounds(measure, column, column[0]), measure.distances(column[0], column)
+
+    assert (least <= distances).all()
+    assert least.sum() > 0.5 * distances.sum()
+
+
+@sketched
+@settings(max_examples=20, deadline=None)
+@given(size=st.sampled_from([1, 2, 17, 600]), spread=st.sampled_from([0, 0.02, 1]), row=st.integers(0, 601))
+def test_pooled_bounds_hold_for_rows_unlike_the_sample(name, by, size, spread, row):
+    descriptor = find_descriptor(name)
+    extremes = np.repeat(np.array(descriptor.value_range, descriptor.dtype)[:, None], descriptor.length, 1)
+    rows = np.vstack([random_columns([name], 600)[name], extremes])
+    column = (spread * rows[:size] + (1 - spread) * rows[0]).round().astype(rows.dtype)
+    column, measure = np.vstack([column, rows[-20:]]) if size > 17 else column, bind_measure(descriptor, by)
+
+    for query in (rows[row], column[row % len(column)]):
+        assert (bounds(measure, column, query) <= measure.distances(query, column)).all()
+
+
+def test_numbers_that_move_together_are_pooled_wherever_they_are():
+    random = np.random.default_rng(0)
+    sources = random.permutation(np.arange(64) % 16)
+    column = random.integers(256, size=(1000, 16), dtype=np.uint8)[:, sources]
+    measure = bind_measure(find_descriptor("color-structure"), None)
+
+    assert bounds(measure, column, column[0]).sum() > 0.95 * measure.distances(column[0], column).sum()
 
 
 def test_a_query_that_no_row_gives_has_no_sketch():
