@@ -3,8 +3,11 @@
 import json
 import math
 import mmap
+import os
+import time
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +22,7 @@ from vizir.store.records import Revision
 
 SUFFIX = ".columns1"  # A new layout takes a new suffix, and is built afresh from the store.
 _ALIGNMENT = 64
+_WEEK = 7 * 24 * 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +85,7 @@ class Segment:
     def publish(self, folder: Path) -> "Segment":
         """Writes the file, which appears whole or not at all, and maps it."""
         contents = {
+            "checksum": self._checksum(),
             "superseded": len(self.superseded),
             "blocks": [
                 {
@@ -98,6 +103,7 @@ class Segment:
                 stream.write(bytes(-stream.tell() % _ALIGNMENT))
                 stream.write(array.tobytes())
             stream.write(bytes(PADDING))
+        _mark_as_checked(file)
         return replace(Segment.load(file), alive=self.alive)
 
     @classmethod
@@ -105,7 +111,7 @@ class Segment:
         """Raises `OSError` or `ValueError` if the file is gone or damaged."""
         with file.open("rb") as stream:
             mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        # Kernels trust the layout that the header gives. Checking the rows too would slow every opening.
+            is_checked = os.fstat(stream.fileno()).st_mtime == _start_of_week()
         if int.from_bytes(mapped.read(4)) != zlib.crc32(header := mapped.readline()):
             raise ValueError(f"{file} has a damaged header")
         position = mapped.tell()
@@ -129,12 +135,33 @@ class Segment:
         ]
         if position + PADDING != len(mapped):
             raise ValueError(f"{file} has the wrong length")
-        return cls(*span_of(file), blocks, superseded, [None] * len(blocks), file)
+        segment = cls(*span_of(file), blocks, superseded, [None] * len(blocks), file)
+        if "checksum" in contents and not is_checked:  # The first release wrote none.
+            if segment._checksum() != contents["checksum"]:
+                raise ValueError(f"{file} has damaged rows")
+            _mark_as_checked(file)
+        return segment
+
+    def _checksum(self) -> int:
+        checksum = 0
+        for array in self._arrays():
+            checksum = zlib.crc32(array.ravel().view(np.uint8).data, checksum)
+        return checksum
 
     def _arrays(self) -> Iterator[Array]:
         yield self.superseded
         for block in self.blocks:
             yield from (block.ids, block.facts, *block.columns.values())
+
+
+def _mark_as_checked(file: Path) -> None:
+    """Checking the rows would slow every opening. The mark lapses with the week, or with any write."""
+    with suppress(OSError):
+        os.utime(file, (time.time(), _start_of_week()))
+
+
+def _start_of_week() -> float:
+    return time.time() // _WEEK * _WEEK
 
 
 def span_of(file: Path) -> tuple[int, int, Revision]:

@@ -1,5 +1,7 @@
+import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import numpy as np
@@ -51,7 +53,9 @@ def test_foreign_files_are_refused(tmp_path):
         vizir.open(database)
 
 
-@pytest.mark.parametrize("damage", ["deleted", "empty", "cut off", "zeroed", "renamed column", "unwritable"])
+@pytest.mark.parametrize(
+    "damage", ["deleted", "empty", "cut off", "zeroed", "renamed column", "changed row", "unwritable"]
+)
 def test_a_lost_cache_is_rebuilt(tmp_path, damage):
     expected = filled(tmp_path, 0)
     [file] = (tmp_path / "vizir-cache" / "columns").iterdir()
@@ -65,11 +69,22 @@ def test_a_lost_cache_is_rebuilt(tmp_path, damage):
             "cut off": content[:-100],
             "zeroed": bytes(len(content)),
             "renamed column": content.replace(b"test-mean", b"test-meal"),
+            "changed row": content[:-999] + bytes([content[-999] ^ 64]) + content[-998:],
         }
         file.parent.mkdir(parents=True)
         file.write_bytes(damaged[damage])
     assert hits(tmp_path) == expected
     assert damage == "unwritable" or file.read_bytes() == content
+
+
+def test_rows_that_rot_unnoticed_are_checked_within_a_week(tmp_path, monkeypatch):
+    expected, later = filled(tmp_path, 0), time.time() + 7 * 24 * 3600
+    [file] = (tmp_path / "vizir-cache" / "columns").iterdir()
+    content, before = file.read_bytes(), file.stat()
+    file.write_bytes(content[:-1500] + bytes(500) + content[-1000:])
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert hits(tmp_path) == expected and file.read_bytes() == content
 
 
 def test_a_database_from_a_backup_does_not_trust_a_newer_cache(tmp_path):
