@@ -1,6 +1,10 @@
+import resource
+from functools import partial
+
 import pytest
 
 from tests.support.command import vizir
+from vizir.errors import InvalidArgumentError
 
 
 @pytest.mark.parametrize(
@@ -9,3 +13,17 @@ from tests.support.command import vizir
 def test_a_slip_in_the_library_option_creates_nothing(command, tmp_path):
     done = vizir(*command.split(), "-l", "typo", code=1, cwd=tmp_path)
     assert "There is no library in" in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_too_many_examples_are_refused_before_any_is_read(library):
+    names = [f"absent-{number}.jpg" for number in range(1001)]
+    with pytest.raises(InvalidArgumentError, match="not 1001"):
+        library.search(names)
+    assert "not 1001" in vizir("search", *names, code=1).stderr
+
+
+def test_a_file_too_large_for_the_memory_gives_a_message(tmp_path):
+    with open(tmp_path / "query.json", "wb") as file:
+        file.truncate(2**33)
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (2**31, 2**31))
+    assert "not enough memory" in vizir("search", "--query", file.name, code=1, preexec_fn=cap).stderr

@@ -19,7 +19,7 @@ from vizir.media.reading import DEFAULT_MAX_PIXELS, read_file
 from vizir.media.video_formats import is_video_file
 from vizir.parameters import spell
 from vizir.paths import AnyPath, resolved, shown
-from vizir.search.query import Example
+from vizir.search.query import Example, check_example_count
 from vizir.sources import Source, naming_errors
 
 ExampleLike: TypeAlias = Source | Item | Description | Example
@@ -78,7 +78,10 @@ def column_from(spelling: str, rows: object, count: int) -> tuple[Descriptor, Ar
 def examples_from(given: Examples, find: Callable[[str], str | None]) -> Iterator[Example]:
     """`find` gives the id of the item that a path or name stands for, where there is no such file."""
     values: dict[str, list[float]] = {}
-    for example in listed(given):
+    examples = listed(given)
+    if count := sum(not isinstance(example, Description) for example in examples):
+        check_example_count(count)  # Before the files are read.
+    for example in examples:
         if isinstance(example, Description):
             # Descriptions by different descriptors make up one example.
             spelling = spell(example.descriptor.name, example.descriptor.parameters)

@@ -30,7 +30,9 @@ def open(location: AnyPath | None = None, *, token: str | None = None, create: b
     from vizir.library.embedded import DATABASE, EmbeddedLibrary
 
     folder = Path(resolved(location))
-    if not (create or (folder / DATABASE).exists()):
+    # A folder that is closed to this user gets an error of its own.
+    is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
+    if not (create or is_closed or os.path.exists(folder / DATABASE)):
         raise NotFoundError(f"There is no library in {shown(folder)}. Indexing or importing starts one.")
     return EmbeddedLibrary(folder)
 

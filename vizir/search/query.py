@@ -76,10 +76,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     scales: dict[str, float] = {}  # By descriptor. These win over those of the schemes.
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.examples) <= MOST_EXAMPLES:
-            raise InvalidArgumentError(
-                f"A search takes 1 to {MOST_EXAMPLES} examples, not {len(self.examples)}."
-            )
+        check_example_count(len(self.examples))
         if self.max_distance is not None and not (
             isinstance(self.max_distance, Real) and 0 <= self.max_distance < math.inf
         ):
@@ -115,6 +112,11 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     @classmethod
     def from_json(cls, text: str | bytes) -> "Query":
         return from_json(text, cls)
+
+
+def check_example_count(count: int) -> None:
+    if not 0 < count <= MOST_EXAMPLES:
+        raise InvalidArgumentError(f"A search takes 1 to {MOST_EXAMPLES} examples, not {count}.")
 
 
 def check_batch(queries: Sequence[Query]) -> Sequence[Query]:

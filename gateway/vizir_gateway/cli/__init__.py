@@ -10,6 +10,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     spare_the_collector()
 
-    from vizir_gateway.cli.app import run
+    try:
+        from vizir_gateway.cli.app import run
 
-    run()
+        run()
+    except KeyboardInterrupt:  # Before a command has started. Later ones end in the same way.
+        raise SystemExit(130) from None

@@ -92,6 +92,8 @@ def search(
     """
     from msgspec.structs import replace
 
+    from vizir.search.query import check_example_count
+
     _refuse_clashes(context)
     weights, (measure, own_measures) = weights_from(descriptors), measures_from(measures)
     where = _given(collection=collection, tag=tag, kind=kind, date=date, size=size, width=width)
@@ -109,6 +111,8 @@ def search(
         if query_file is not None:
             queries = [replace(_read_query(query_file), **showing)]
         else:
+            if count := len(like[:1] if each else like) + len(unlike) + len(neutral):
+                check_example_count(count)  # Before the files are read.
             named = examples_from(opened, like, unlike + neutral, weight or [], only or [], crop or [])
             shaping |= {
                 "unlike": [named[name] for name in unlike],
