@@ -1,8 +1,10 @@
 """Pictures out of an indexed video. Only the parts of its file that they need are read."""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +14,8 @@ from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of
 from vizir.sources import naming_errors
 
 if TYPE_CHECKING:
-    from vizir.video.reading import Video
+    from vizir.media.picture import Picture
+    from vizir.video.seeking import Playhead
 
 # Gives the bytes of an original by its id, an offset and a size.
 RangeReader = Callable[[str, int, int], bytes]
@@ -20,6 +23,8 @@ RangeReader = Callable[[str, int, int], bytes]
 _READ_BYTES = 2**18
 _QUALITY = 90
 _MICON_FRAMES = 12
+_REELS_KEPT, _KEPT_SECONDS = 2, 3
+_NEAR_SECONDS = 1.0  # Decoding this much is about as much work as opening the video again.
 
 
 class _Original(io.RawIOBase):
@@ -43,26 +48,82 @@ class _Original(io.RawIOBase):
         return len(piece)
 
 
-def frame_of(read: RangeReader, item: Item, time: float, size: int) -> bytes:
-    with _opened(read, item) as video:
-        return jpeg_of(video.frame_at(time).picture(size).rgb, _QUALITY)
+class _Reel:
+    """An open video. `time` is the latest moment that was asked of it, perhaps not yet reached."""
+
+    def __init__(self, read: RangeReader, item: Item, time: float) -> None:
+        self.video, self.time = item.video or item.id, time
+        self._open = partial(_playhead, read, item)
+        self._playhead: Playhead | None = None
+        self._lock = threading.Lock()
+
+    def leads_to(self, time: float) -> bool:
+        return 0 <= time - self.time <= max(_NEAR_SECONDS, self._playhead.reach if self._playhead else 0)
+
+    def picture(self, time: float, size: int) -> "Picture":
+        with self._lock:
+            self._playhead = self._playhead or self._open()
+            return self._playhead.frame_at(time).picture(size)
+
+
+class FrameReader:
+    """Keeps decoders for a moment, so that frames asked for in order of time take one pass over the video."""
+
+    def __init__(self, read: RangeReader) -> None:
+        self._read = read
+        self._reels: deque[_Reel] = deque(maxlen=_REELS_KEPT)
+        self._lock = threading.Lock()
+        self._expiry: threading.Timer | None = None
+
+    def jpeg(self, item: Item, time: float, size: int) -> bytes:
+        self._read(item.video or item.id, 0, 1)  # A file that is gone must say so, even if it is still open.
+        reel = self._take(item, time)
+        try:
+            with naming_errors(item.path):
+                return jpeg_of(reel.picture(time, size).rgb, _QUALITY)
+        finally:
+            self._expire_later()
+
+    def _take(self, item: Item, time: float) -> _Reel:
+        with self._lock:
+            near = [r for r in self._reels if r.video == (item.video or item.id) and r.leads_to(time)]
+            if near:
+                self._reels.remove(reel := max(near, key=lambda reel: reel.time))
+                reel.time = time
+            else:
+                reel = _Reel(self._read, item, time)
+            self._reels.append(reel)
+            return reel
+
+    def _expire_later(self) -> None:
+        with self._lock:
+            if self._expiry:
+                self._expiry.cancel()
+            self._expiry = threading.Timer(_KEPT_SECONDS, self._forget)
+            self._expiry.daemon = True
+            self._expiry.start()
+
+    def _forget(self) -> None:
+        with self._lock:
+            self._reels.clear()
 
 
 def micon_of(read: RangeReader, item: Item) -> bytes:
     from vizir.video.micons import Micon
 
     micon = Micon()
-    with _opened(read, item) as video:
+    read(item.video or item.id, 0, 1)  # A file that is gone must say so, before the decoder calls it broken.
+    with naming_errors(item.path):
+        playhead = _playhead(read, item)
         for time in np.linspace(item.start or 0, item.end or 0, _MICON_FRAMES, endpoint=False).tolist():
-            micon.add(video.frame_at(time).picture(THUMBNAIL_SIZE))
+            micon.add(playhead.frame_at(time).picture(THUMBNAIL_SIZE))
     return micon.jpeg()
 
 
-@contextmanager
-def _opened(read: RangeReader, item: Item) -> Iterator["Video"]:
+def _playhead(read: RangeReader, item: Item) -> "Playhead":
+    """It holds no file open, so there is nothing to close."""
     from vizir.video.reading import open_video
+    from vizir.video.seeking import Playhead
 
-    with io.BufferedReader(_Original(read, item.video or item.id, item.size), _READ_BYTES) as file:
-        file.peek()  # A file that is gone must say so, before the decoder calls it broken.
-        with naming_errors(item.path), open_video(file) as video:
-            yield video
+    file = io.BufferedReader(_Original(read, item.video or item.id, item.size), _READ_BYTES)
+    return Playhead(open_video(file))

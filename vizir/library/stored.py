@@ -26,7 +26,7 @@ from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
 from vizir.library import editing, restoring
 from vizir.library.arguments import column_from, listed
-from vizir.library.footage import frame_of, micon_of
+from vizir.library.footage import micon_of
 from vizir.library.interface import Library
 from vizir.library.references import Reference, resolve
 from vizir.library.status import Status, problems_of, status_of
@@ -203,11 +203,10 @@ class StoredLibrary(Library):
         preview = self._thumbnails.get(id)
         if preview is None and (item := self._video_item(id)):
             with suppress(MediaError, NotFoundError):
-                read = self._read_original
-                is_whole = item.video == id
-                preview = (
-                    micon_of(read, item) if is_whole else frame_of(read, item, item.time or 0, THUMBNAIL_SIZE)
-                )
+                if item.video == id:
+                    preview = micon_of(self._read_original, item)
+                else:
+                    preview = self._frames.jpeg(item, item.time or 0, THUMBNAIL_SIZE)
                 self._thumbnails.put(id, preview)
         elif preview is None and (original := self._reader.original(id)):
             from vizir.media.still import open_still
@@ -225,7 +224,7 @@ class StoredLibrary(Library):
         if not (item := self._video_item(id)):
             return self._reader.original(id)
         with suppress(NotFoundError):
-            jpeg = frame_of(self._read_original, item, item.time or 0, max(item.width, item.height))
+            jpeg = self._frames.jpeg(item, item.time or 0, max(item.width, item.height))
             return Example(content=jpeg, name=item.path)
         return None
 

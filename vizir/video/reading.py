@@ -41,7 +41,7 @@ _FORMATS = {
 }
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them.
 _WIDEST_PIXEL = 8
-_TIME_TOLERANCE = 5e-4
+TIME_TOLERANCE = 5e-4
 _CUT_OFF = "the video is cut off or corrupt in places; the frames that decode are used"
 
 
@@ -70,6 +70,7 @@ class Video:
         self._file, self._lock = file, threading.Lock()
         self.damaged = False
         self.notes: tuple[str, ...] = ()
+        self.longest_key_gap = 0.0  # The most seconds that a frame decoded so far lay after its key frame.
         with self._container() as container:
             stream = _main_stream(container)
             with closing(self._decode(container, stream)) as decoded:
@@ -130,7 +131,7 @@ class Video:
                     container.seek(int((start + self._origin) / stream.time_base), stream=stream)
                 with closing(self._timed(container, stream, sought=start > 0)) as frames:
                     for frame in frames:
-                        if frame.time > time + _TIME_TOLERANCE and (shown or start > 0):
+                        if frame.time > time + TIME_TOLERANCE and (shown or start > 0):
                             if shown is None:
                                 break
                             yield from chain([shown, frame], frames)
@@ -171,6 +172,7 @@ class Video:
         self, container: "InputContainer", stream: "av.VideoStream", sought: bool = False
     ) -> Generator[VideoFrame]:
         previous: VideoFrame | None = None
+        key_time = 0.0
         unit = float(stream.time_base or 0)
         for decoded in self._decode(container, stream):
             time = None if decoded.pts is None else max(0.0, round(decoded.pts * unit - self._origin, 6))
@@ -184,6 +186,9 @@ class Video:
                 # Timestamps can be absent, or start again where recordings were joined.
                 if time is None or time <= previous.time:
                     time = previous.time + previous.duration
+            if previous is None or decoded.key_frame:
+                key_time = time
+            self.longest_key_gap = max(self.longest_key_gap, time - key_time)
             duration = decoded.duration * unit if decoded.duration > 0 else self._period
             previous = VideoFrame(index, time, duration, decoded, self._display)
             yield previous

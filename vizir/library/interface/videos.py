@@ -1,6 +1,7 @@
 """The part of every library that gives the shots and frames of its videos."""
 
 import math
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -10,7 +11,7 @@ from vizir.items import Item, KeyFrames
 from vizir.library.arguments import (
     ItemLike,
 )
-from vizir.library.footage import frame_of, micon_of
+from vizir.library.footage import FrameReader, micon_of
 from vizir.library.interface.browsing import MOST_ROWS, Browsing
 from vizir.paths import shown
 from vizir.search.query import whole_number
@@ -45,13 +46,17 @@ class Videos(Browsing):
             time = (item if isinstance(item, Item) else footage).time or 0.0
         if not (isinstance(time, Real) and 0 <= time < math.inf):
             raise InvalidArgumentError(f"time is a number of seconds from 0 up, not {time!r:.80}.")
-        return frame_of(self._read_original, footage, float(time), whole_number("size", size, 1))
+        return self._frames.jpeg(footage, float(time), whole_number("size", size, 1))
 
     def micon(self, item: ItemLike) -> bytes:
         """A JPEG of a video or shot as a cube: its first frame, and the edges of later ones as the sides."""
         footage = self._footage(item)
         stored = self._thumbnail(footage.id) if footage.id == footage.video else None
         return stored or micon_of(self._read_original, footage)
+
+    @cached_property
+    def _frames(self) -> FrameReader:
+        return FrameReader(self._read_original)
 
     def _footage(self, item: ItemLike) -> Item:
         if not (found := self.item(item)).video:

@@ -83,7 +83,9 @@ export function hexagons(map, { face, marked, upright = false, actions }) {
     });
   }
 
-  const nodes = map.cells.map(draw);
+  // Frames are asked for in order of time, which takes the server one pass over the video.
+  const drawn = new Map(map.cells.toSorted((one, other) => (one.time ?? 0) - (other.time ?? 0)).map((cell) => [cell, draw(cell)]));
+  const nodes = map.cells.map((cell) => drawn.get(cell));
   const places = Array.from({ length: map.rows * map.columns }, (_, index) => ({ row: Math.floor(index / map.columns), column: index % map.columns }));
   const node = svgElement("svg", { class: "hexagons", viewBox: `0 0 ${size.join(" ")}`, ...(actions ? { role: "group", "aria-label": "Map" } : { "aria-hidden": true }) },
     svgElement("clipPath", { id: clip }, svgElement("polygon", { points })),
