@@ -1,4 +1,4 @@
-"""A support vector machine on the descriptors' distances. scikit-learn trains it, and the scan scores it."""
+"""A support vector machine on the descriptors' distances. The scan scores it."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.search.feedback import merge
+from vizir.search.feedback import margin, merge
 from vizir.search.feedback.kernels import normalised_sum, scoring_of, transformed
 from vizir.search.feedback.marks import distances_among
 from vizir.search.plan import KernelSum
@@ -20,7 +20,7 @@ _PENALTY = 10.0  # C, for the heaviest mark.
 # Trained coefficients sum to 0, which would put pictures far from every mark on the boundary, ahead of fair
 # matches. Most of a library is not wanted, so the negatives' coefficients are lessened after training.
 _PUSH = 0.75
-_LIGHTEST = 1e-6  # Of the heaviest mark. The solver drops a side whose weights all round to 0.
+_LIGHTEST = 1e-6  # Of the heaviest mark. A side whose weights all round to 0 would teach nothing.
 _NARROWEST_GAP = 1e-4
 
 
@@ -29,16 +29,13 @@ def learn(evidence: Evidence, space: Space) -> Scoring:
         # The nearest mark would decide, and that is always a picture.
         has_words = any(mark.apart for mark in evidence.positives)
         return (merge.learn if has_words else one_sided)(evidence, space)
-    from sklearn.svm import SVC
-
     marks = [*evidence.positives, *evidence.negatives]
     liked = np.arange(len(marks)) < len(evidence.positives)
     weights = np.array([mark.weight for mark in marks])
     kernel = np.exp(-_GAMMA * _distances_among(marks, evidence))
-    machine = SVC(C=_PENALTY, kernel="precomputed", random_state=0)
-    machine.fit(kernel, liked, sample_weight=np.maximum(weights / weights.max(), _LIGHTEST))
-    support = machine.support_
-    trained = machine.dual_coef_[0] * np.where(liked[support], 1, _PUSH)
+    found = margin.trained(kernel, liked, _PENALTY * np.maximum(weights / weights.max(), _LIGHTEST))
+    support = np.flatnonzero(found)
+    trained = found[support] * np.where(liked[support], 1, _PUSH)
     score = _kernel_sum([marks[number] for number in support], trained.tolist(), _GAMMA, evidence, space)
 
     coefficients = np.array(score.coefficients)
