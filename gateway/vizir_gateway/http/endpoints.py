@@ -46,6 +46,7 @@ class Endpoint:
             return await run_in_threadpool(self._call, gateway, request, body)
 
     def _call(self, gateway: Gateway, request: Request, body: bytes | Path | None) -> Response:
+        gateway.refuse_if_stopping()
         types = self.types
         arguments = {name: _from_path(text, types[name]) for name, text in request.path_params.items()}
         if "query" in types:

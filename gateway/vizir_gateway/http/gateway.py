@@ -1,7 +1,10 @@
 """What the endpoints of one server share."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from vizir.errors import UnavailableError
 from vizir.library.interface import Library
 from vizir.maps.atlas import Atlas
 from vizir_gateway.http.assessment_jobs import AssessmentJobs
@@ -21,3 +24,15 @@ class Gateway:
         self.stopping = threading.Event()
         self.jobs = Jobs(library)
         self.assessment_jobs = AssessmentJobs()
+        self._decoders = threading.Semaphore(2)  # One picture may take hundreds of megabytes.
+
+    def refuse_if_stopping(self) -> None:
+        """Work that waited its turn would hold up the stop, and nobody would get its answer."""
+        if self.stopping.is_set():
+            raise UnavailableError("The server is stopping.")
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        with self._decoders:
+            self.refuse_if_stopping()
+            yield

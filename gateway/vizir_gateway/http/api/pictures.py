@@ -2,7 +2,6 @@
 
 import io
 import os
-import threading
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
@@ -34,7 +33,6 @@ _MEDIA_TYPES = {name: f"image/{name.lower()}" for name in ("JPEG", "PNG", "GIF",
 # Browsers play Matroska as WebM, where they know its codecs.
 _MEDIA_TYPES |= {"MP4": "video/mp4", "Matroska": "video/webm", "Ogg": "video/ogg", "AVI": "video/x-msvideo"}
 _MEDIA_TYPES |= {"MPEG": "video/mpeg", "MPEG-PS": "video/mpeg", "MPEG-TS": "video/mp2t"}
-_DECODING = threading.Semaphore(2)  # One picture may take hundreds of megabytes.
 
 
 class Upload(Struct):
@@ -51,7 +49,7 @@ class Moment(Struct, forbid_unknown_fields=True):
 @api("GET", "/items/{id}/frame", "image/jpeg")
 def frame(gateway: Gateway, id: ItemId, query: Moment) -> Response:
     """What a video shows at a time in seconds, by default the item's own."""
-    with _DECODING:
+    with gateway.decoding():
         return Response(
             gateway.library.frame(key(id), query.time, query.size), 200, _lasting(id), "image/jpeg"
         )
@@ -60,7 +58,7 @@ def frame(gateway: Gateway, id: ItemId, query: Moment) -> Response:
 @api("GET", "/items/{id}/micon", "image/jpeg")
 def micon(gateway: Gateway, id: ItemId) -> Response:
     """A video or shot as a cube: its first frame, and the edges of later ones as the sides."""
-    with _DECODING:
+    with gateway.decoding():
         return Response(gateway.library.micon(key(id)), 200, _lasting(id), "image/jpeg")
 
 
@@ -84,7 +82,7 @@ def preview(gateway: Gateway, id: ItemId, headers: Headers) -> Response:
         return frame(gateway, id, Moment(size=PREVIEW_SIZE))
     if item.kind != "image":
         raise NotFoundError(f"{id} is not a picture, so it has no preview.")
-    with _DECODING:
+    with gateway.decoding():
         still = _still(b"".join(gateway.library.read_original(item)), item.path)
         return _preview(id, still.at(PREVIEW_SIZE))
 
@@ -131,7 +129,7 @@ def upload(gateway: Gateway, body: bytes, headers: Headers) -> Upload:
 def upload_preview(gateway: Gateway, id: ItemId) -> Response:
     """Like an item's preview. A clip shows its middle frame."""
     content = gateway.uploads.get(id)
-    with _DECODING:
+    with gateway.decoding():
         if is_video("", content):
             with _clip(content) as clip:
                 return _preview(id, clip.frame_at(clip.duration / 2).picture(PREVIEW_SIZE))
