@@ -6,6 +6,7 @@ import numbers
 import re
 import sys
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin, get_type_hints
 
 from vizir.errors import InvalidArgumentError
@@ -52,7 +53,7 @@ class Parameterised:
     def parameters(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _parameter_kinds(type(self))}
 
-    @property
+    @cached_property
     def label(self) -> str:
         """The shortest spelling: the name, with the parameters that differ from their defaults."""
         changed = {

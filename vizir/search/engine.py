@@ -35,7 +35,7 @@ class Engine:
         self._view: View | None = None
 
     def search(self, queries: Sequence[Query]) -> list[Hits]:
-        return [hits_of(self._store, prepared, page) for prepared, page in self._pages(queries)]
+        return hits_of(self._store, self._pages(queries))
 
     def rank(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
         rankings = [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
@@ -55,7 +55,8 @@ class Engine:
     def _pages(self, queries: Sequence[Query]) -> list[tuple[PreparedQuery, Page]]:
         check_batch(queries)
         view = self.view()
-        prepared = [PreparedQuery(query, view.holdings, view.calibrations, self._reader) for query in queries]
+        reader = self._reader.with_items_of(queries) if len(queries) > 1 else self._reader
+        prepared = [PreparedQuery(query, view.holdings, view.calibrations, reader) for query in queries]
         scans = [query.scan for query in prepared]
         if view.holdings.has_video:
             rankings = folded_scan(self._scanner, scans, [query.fold for query in queries], view.revision)

@@ -1,8 +1,8 @@
 """Gets the descriptions of examples: from the store where it has them, and else from the pixels."""
 
+import dataclasses
 import io
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -14,12 +14,13 @@ from vizir.descriptors.stored import description_of
 from vizir.errors import InvalidArgumentError, NotApplicableError, NotFoundError
 from vizir.media.video_formats import is_video
 from vizir.paths import shown
-from vizir.search.query import Example
+from vizir.search.query import Example, Query
 from vizir.sources import naming_errors
 from vizir.store.interface import Store
 from vizir.store.records import ItemRecord, content_id
 from vizir.store.video_parts import level_of
 
+_MOST_KNOWN = 10_000
 # For each descriptor, the description or the reason why there is none.
 Described = dict[Descriptor, Description | str]
 # Each further page and each round of feedback repeats the words, and a model takes long over them.
@@ -72,11 +73,18 @@ def _describe_clip(
     return {d: found.get(d) or str(summariser.errors[d]) for d in descriptors}
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class ExampleReader:
     store: Store
     original: Callable[[str], Example | None]  # The content of an item.
     describe: Callable[[Example, Sequence[Descriptor]], Described] = describe_afresh
+    known: Mapping[str, ItemRecord] = dataclasses.field(default_factory=dict)  # Without payloads.
+
+    def with_items_of(self, queries: Sequence[Query]) -> "ExampleReader":
+        """For a batch, which then asks the store once."""
+        ids = {example.item for query in queries for example in query.examples if example.item}
+        is_worthwhile = 1 < len(ids) <= _MOST_KNOWN
+        return dataclasses.replace(self, known=self.store.items(list(ids))) if is_worthwhile else self
 
     def read(
         self, examples: Sequence[Example], wanted: Sequence[Sequence[Descriptor]], payloads: bool = False
@@ -85,7 +93,9 @@ class ExampleReader:
         ids = [
             example.item or (example.content and content_id(example.content)) or "" for example in examples
         ]
-        items = self.store.items([id for id in ids if id], payloads=payloads) if any(ids) else {}
+        items, asked = self.known, [id for id in ids if id]
+        if asked and (payloads or not all(id in items for id in asked)):
+            items = self.store.items(asked, payloads=payloads)
         for example, id, descriptors in zip(examples, ids, wanted, strict=True):
             if example.item and id not in items:
                 raise NotFoundError(f"The library has no item {example_name(example)}.")

@@ -1,6 +1,7 @@
 """From the ranking that a scan returns to the page of hits that a user gets."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -63,12 +64,17 @@ def _second_pass(
     return distances * (1 - support), outlines
 
 
-def hits_of(store: Store, prepared: PreparedQuery, page: Page) -> Hits:
-    ids, ranking = id_list(page.ranking.ids), page.ranking
-    fields = item_fields(store, ids)
+def hits_of(store: Store, pages: list[tuple[PreparedQuery, Page]]) -> list[Hits]:
+    """The store is asked once for all, since it may be another process."""
+    fields = item_fields(store, list({id: None for _, page in pages for id in id_list(page.ranking.ids)}))
     for found in fields.values():
         if found["video"] not in (None, found["id"]):
             found["id"] = shot_id(found["id"])  # A key frame gives only its time.
+    return [_hits(fields, prepared, page) for prepared, page in pages]
+
+
+def _hits(fields: dict[str, dict[str, Any]], prepared: PreparedQuery, page: Page) -> Hits:
+    ids, ranking = id_list(page.ranking.ids), page.ranking
     labels, parts = _parts(prepared, page)
     axes = {label: ranking.distances[:, found].min(axis=1).tolist() for label, found in prepared.axes.items()}
     hits = [
@@ -99,9 +105,9 @@ def _parts(prepared: PreparedQuery, page: Page) -> tuple[list[str], Array]:
         descriptors = list(dict.fromkeys(in_space))
     parts = np.zeros((len(page.distances), len(descriptors)))
     if len(parts):
-        blame = prepared.scoring.blame(page.ranking)
-        for column, descriptor in enumerate(descriptors):
-            parts[:, column] = blame[:, [n for n, d in enumerate(in_space) if d == descriptor]].sum(axis=1)
+        columns = {descriptor: column for column, descriptor in enumerate(descriptors)}
+        owners = np.array([columns.get(descriptor, -1) for descriptor in in_space])
+        parts += prepared.scoring.blame(page.ranking) @ (owners[:, None] == np.arange(len(descriptors)))
         parts[~parts.any(axis=1)] = 1
         parts *= (page.distances / parts.sum(axis=1))[:, None]
     return [descriptor.label for descriptor in descriptors], parts

@@ -8,7 +8,6 @@ from msgspec.structs import asdict
 
 from vizir.dates import moment_from
 from vizir.store.interface import Store
-from vizir.store.records import FileRecord
 
 
 def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -21,29 +20,31 @@ def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
         wholes, all_files, all_labels = wholes | all_facts, all_files + more_files, all_labels + more_labels
     else:
         wholes = all_facts
-    files: defaultdict[str | None, list[FileRecord]] = defaultdict(list)
+    present: defaultdict[str | None, list[str]] = defaultdict(list)
+    lost: defaultdict[str | None, list[str]] = defaultdict(list)
     for file in all_files:
-        files[file.item].append(file)
-    labels: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for label in all_labels:
-        labels[label.item, label.kind].append(label.name)
+        (lost if file.missing else present)[file.item].append(file.path)
+    labels: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+    for label in sorted(all_labels, key=lambda label: label.name):
+        own, field = labels[label.item], f"{label.kind}s"
+        own[field] = (*own.get(field, ()), label.name)
     found = {}
     for id, facts in all_facts.items():
         if (whole := facts.video or id) not in wholes:
             continue
-        present = [file for file in files[whole] if not file.missing]
-        paths = tuple(sorted(file.path for file in present or files[whole]))
         fields = found[id] = asdict(facts)
         del fields["name"], fields["parts"]
+        fields["id"] = id
         if whole != id:
             fields.update(damaged=wholes[whole].damaged, notes=wholes[whole].notes)
-        fields.update(
-            id=id,
-            path=paths[0] if paths else wholes[whole].name,
-            paths=paths,
-            missing=facts.kind != "description" and not present,
-            date=None if facts.date is None else moment_from(facts.date),
-            tags=tuple(sorted(labels[whole, "tag"])),
-            collections=tuple(sorted(labels[whole, "collection"])),
-        )
+        if paths := present.get(whole) or lost.get(whole):
+            paths.sort()
+            fields["path"], fields["paths"] = paths[0], tuple(paths)
+        else:
+            fields["path"], fields["paths"] = wholes[whole].name, ()
+        fields["missing"] = facts.kind != "description" and whole not in present
+        if facts.date is not None:
+            fields["date"] = moment_from(facts.date)
+        if whole in labels:
+            fields.update(labels[whole])
     return found
