@@ -2,19 +2,22 @@
 
 import argparse
 import sys
-import traceback
-from importlib import import_module
+import time
+from dataclasses import replace
 
-from benchmarks.support.datasets import CACHE, UnavailableError
+from benchmarks.support.datasets import CACHE
+from benchmarks.support.isolation import in_own_process
 from benchmarks.support.table import Options, Row, print_table
 
 SUBJECTS = (
     "extraction",
     "indexing",
+    "updating",
+    "transfer",
     "search",
     "queries",
     "measures",
-    "startup",
+    "doors",
     "quality",
     "claims",
     "shapes",
@@ -31,8 +34,6 @@ SUBJECTS = (
     "shots",
     "maps",
     "analysis",
-    "remote",
-    "gateway",
     "persistence",
     "mesh_indexing",
     "mesh_search",
@@ -55,21 +56,27 @@ def main() -> int:
     if arguments.items < 1:
         parser.error("--items must be at least 1")
 
-    rows: list[Row] = []
-    complete = True
+    missed: list[Row] = []
+    unfinished = []
     for name in arguments.names or SUBJECTS:
-        print(f"Measuring {name}", file=sys.stderr)
-        try:
-            for row in import_module(f"benchmarks.{name}").measure(Options(arguments.items)):
-                rows.append(row)
-        except UnavailableError as error:
-            print(f"Not measured in full: {error}", file=sys.stderr)
-            complete = False
-        except Exception:
-            traceback.print_exc()  # The other subjects' figures are still worth having.
-            complete = False
-    print_table(rows)
-    return 1 if any(row.missed for row in rows) else 0 if complete else 2
+        print(f"## {name}\n", flush=True)
+        start = time.monotonic()
+        rows, status = in_own_process(f"benchmarks.{name}", Options(arguments.items))
+        if rows:
+            print_table(rows)
+        ending = f" It ended early, with status {status}." if status else ""
+        print(f"{name} took {time.monotonic() - start:,.0f} s.{ending}\n", flush=True)
+        missed += [replace(row, what=f"{name}: {row.what}") for row in rows if row.missed]
+        if status:
+            unfinished.append(name)
+    print("## Missed targets\n")
+    if missed:
+        print_table(missed)
+    else:
+        print("None.")
+    if unfinished:
+        print(f"Not measured in full: {', '.join(unfinished)}.")
+    return 1 if missed else 2 if unfinished else 0
 
 
 if __name__ == "__main__":

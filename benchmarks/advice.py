@@ -171,7 +171,7 @@ def _labelled_sets() -> dict[str, Path]:
     locations = {}
     for name, folder in folders.items():
         pictures = folder()
-        locations[name] = cached(f"advice-{name}-{descriptors_key()}", lambda _: None)
+        locations[name] = cached(f"advice-{name}-{descriptors_key(_HELD)}", lambda _: None)
         with vizir.open(locations[name]) as library:
             library.index(pictures, _HELD)
             library.remove_missing()
@@ -181,7 +181,7 @@ def _labelled_sets() -> dict[str, Path]:
 def _mixtures(sets: dict[str, Path]) -> dict[str, Path]:
     locations = {}
     for name, parts in _MIXTURES.items():
-        locations[name] = cached(f"advice-{name}-{descriptors_key()}", lambda _: None)
+        locations[name] = cached(f"advice-{name}-{descriptors_key(_HELD)}", lambda _: None)
         with vizir.open(locations[name]) as mixture:
             for source, classes, size in parts:
                 with vizir.open(sets[source]) as library:

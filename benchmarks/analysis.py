@@ -74,18 +74,18 @@ def redundancy() -> Iterator[Row]:
 def _with_long_rows() -> Path:
     """A full sample of noise, which has the most factors, in rows as long as embeddings."""
 
+    lengths = {
+        f"grid-layout(of='color-structure(bins=256)', rows={rows}, columns={across})": 256 * rows * across
+        for rows, across in ((1, 2), (2, 2), (4, 8))
+    }
+
     def build(folder: Path) -> None:
         random, names = np.random.default_rng(0), [f"item-{number}" for number in range(5000)]
-        columns = {
-            f"grid-layout(of='color-structure(bins=256)', rows={rows}, columns={across})": random.integers(
-                0, 256, (len(names), 256 * rows * across), np.uint8
-            )
-            for rows, across in ((1, 2), (2, 2), (4, 8))
-        }
+        columns = {key: random.integers(0, 256, (len(names), n), np.uint8) for key, n in lengths.items()}
         with vizir.open(folder) as library:
             library.add_descriptions(names, columns)
 
-    return cached(f"analysis-long-rows-{descriptors_key()}", build)
+    return cached(f"analysis-long-rows-{descriptors_key(list(lengths))}", build)
 
 
 def _with_paper_descriptors(name: str) -> Path:
@@ -93,4 +93,4 @@ def _with_paper_descriptors(name: str) -> Path:
         with vizir.open(folder) as library:
             library.index(dataset(name), descriptors=PAPER)
 
-    return cached(f"analysis-{name}-{descriptors_key()}", build)
+    return cached(f"analysis-{name}-{descriptors_key(PAPER)}", build)

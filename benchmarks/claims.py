@@ -31,6 +31,7 @@ from vizir.measures.catalogue import MEASURES
 from vizir.measures.contract import Measure
 
 SETS = ("corel1k", "brodatz", "mpeg7-shape", "ukbench-slice", "dvd-covers")
+_HELD = ["default", "region-shape"]
 _QUERIES = 500
 _STANDARD = (*MPEG7, "region-shape")
 _PAPERS_CONTRAST = "feature-contrast(alpha=0, epsilon1=0.1)"
@@ -174,8 +175,6 @@ def _slowdown(name: str, rival: str, items: int) -> float:
 def _library(name: str) -> Path:
     def index(location: Path) -> None:
         with vizir.open(location) as library:
-            library.index(
-                brodatz_tiles() if name == "brodatz" else dataset(name), ["default", "region-shape"]
-            )
+            library.index(brodatz_tiles() if name == "brodatz" else dataset(name), _HELD)
 
-    return cached(f"claims-{name}-{descriptors_key()}", index)
+    return cached(f"claims-{name}-{descriptors_key(_HELD)}", index)

@@ -15,20 +15,17 @@ from typing import Any
 
 import vizir
 from benchmarks.support.datasets import DEFAULT, UnavailableError
+from benchmarks.support.peers import wait_for_shards
 from benchmarks.support.synthetic import blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import milliseconds
 from vizir.columns.block import ALL_SHARDS, Shards
 from vizir_services.local.mesh import Mesh
 from vizir_services.query.sharding import share_out
-from vizir_services.rpc.channels import connect
-from vizir_services.v1.common_pb2 import Empty
-from vizir_services.v1.peer_pb2_grpc import PeerServiceStub
 
 _ROUNDS = 7
 _CLIENTS = 32
 _LOAD_SECONDS = 60
-_LOADING_SECONDS = 1800
 _PEERS = ("query-0", "query-1")
 
 
@@ -104,12 +101,7 @@ def _start_loaded(mesh: Mesh, name: str, core: int) -> None:
         mesh.start(name)
     finally:
         os.sched_setaffinity(0, allowed)
-    deadline = time.monotonic() + _LOADING_SECONDS
-    with connect(mesh.address_of(name)) as channel:
-        while len(PeerServiceStub(channel).Probe(Empty()).shards) < len(ALL_SHARDS):
-            if time.monotonic() > deadline:
-                raise RuntimeError(f"{name} did not load its shards:\n{mesh.logs(name)}")
-            time.sleep(0.5)
+    wait_for_shards(mesh, name)
 
 
 def _query_seconds(address: str, examples: list[vizir.Example], location: Path) -> float:

@@ -37,8 +37,13 @@ class Row:
 
 def print_table(rows: Sequence[Row]) -> None:
     """In Markdown, ready for docs/performance.md."""
-    lines = [("What", "Measured", "Target", "Met", "Detail"), *(row.cells() for row in rows)]
+    print_markdown([("What", "Measured", "Target", "Met", "Detail"), *(row.cells() for row in rows)])
+
+
+def print_markdown(lines: list[tuple[str, ...]]) -> None:
+    """The first line is the heading."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, tuple("-" * width for width in widths))
     for line in lines:
         print("|", " | ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)), "|")
+    print(flush=True)
