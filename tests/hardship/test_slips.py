@@ -3,7 +3,9 @@ from functools import partial
 
 import pytest
 
+from tests.support.classes import EDGES, add_classes
 from tests.support.command import vizir
+from tests.support.pictures import draw
 from vizir.errors import InvalidArgumentError
 
 
@@ -13,6 +15,18 @@ from vizir.errors import InvalidArgumentError
 def test_a_slip_in_the_library_option_creates_nothing(command, tmp_path):
     done = vizir(*command.split(), "-l", "typo", code=1, cwd=tmp_path)
     assert "There is no library in" in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_run_replaces_only_a_run(library, tmp_path):
+    add_classes(library, {EDGES: 0.1}, classes=2)
+    evaluation, photo = library.evaluate(EDGES), draw(tmp_path / "photo.png", 0)
+    content = photo.read_bytes()
+    with pytest.raises(InvalidArgumentError, match="is not a run"):
+        library.export_run(photo, evaluation)
+    assert photo.read_bytes() == content
+    for depth in (1, 2):
+        run, _ = library.export_run(tmp_path / "run", evaluation, depth=depth)
+        assert len(run.read_text().splitlines()) == 10 * depth
 
 
 def test_too_many_examples_are_refused_before_any_is_read(library):

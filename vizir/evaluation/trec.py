@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -35,7 +36,17 @@ def files_of_run(file: AnyPath) -> tuple[Path, Path]:
     if run.is_dir() or not run.parent.is_dir():
         reason = "it is a folder" if run.is_dir() else "there is no such folder"
         raise InvalidArgumentError(f"Cannot write {shown(file)}: {reason}.")
+    # `--run photo.jpg` is an easy slip, and must not cost the photo.
+    if run.exists() and not (run.is_file() and _is_a_run_or_empty(run)):
+        raise InvalidArgumentError(f"{shown(file)} exists and is not a run. Choose another name.")
     return run, run.with_name(f"{run.name}.qrels")
+
+
+def _is_a_run_or_empty(file: Path) -> bool:
+    with suppress(OSError), file.open("rb") as stream:
+        line = stream.readline(2**16)
+        return not line or line.split()[1:2] == [b"Q0"]
+    return False
 
 
 def write_run(

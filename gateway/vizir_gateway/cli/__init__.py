@@ -16,3 +16,5 @@ def main() -> None:
         run()
     except KeyboardInterrupt:  # Before a command has started. Later ones end in the same way.
         raise SystemExit(130) from None
+    except MemoryError:
+        raise SystemExit("Error: There is not enough memory for this.") from None
