@@ -1,5 +1,6 @@
 """The cache of thumbnails: one JPEG for each item, rebuilt from the original when it is absent."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -14,8 +15,16 @@ class Thumbnails(Protocol):
     def put(self, id: str, thumbnail: bytes) -> None: ...
     def drop(self, id: str) -> None: ...
 
+    def get_many(self, ids: Sequence[str]) -> dict[str, bytes]:
+        """Those that are kept."""
+        return {id: thumbnail for id in ids if (thumbnail := self.get(id))}
 
-class ThumbnailFolder:
+    def put_many(self, thumbnails: Mapping[str, bytes]) -> None:
+        for id, thumbnail in thumbnails.items():
+            self.put(id, thumbnail)
+
+
+class ThumbnailFolder(Thumbnails):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

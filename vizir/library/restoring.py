@@ -52,8 +52,7 @@ def _restore(store: Store, thumbnails: Thumbnails, parts: Iterable[Part]) -> Imp
                 pending.documents.append(document)
             elif documents[document.kind, document.name] != document.body:
                 report.notes.append(f"The library's own {document.kind} {document.name} was kept.")
-        for id, thumbnail in part.thumbnails.items():
-            thumbnails.put(id, thumbnail)
+        thumbnails.put_many(part.thumbnails)
         if len(pending) >= _RECORDS_AT_ONCE or size >= _BYTES_AT_ONCE:
             store.write(pending)
             pending, size = Change(), 0

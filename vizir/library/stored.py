@@ -242,8 +242,8 @@ class StoredLibrary(Library):
     def _dump(self) -> Iterator[Part]:
         for change in self._store.dump():
             change.documents = without_jobs(change.documents)
-            previews = {item.id: self._thumbnails.get(item.id) for item in change.items if item.facts.format}
-            yield Part(change, {id: preview for id, preview in previews.items() if preview})
+            pictured = [item.id for item in change.items if item.facts.format]
+            yield Part(change, self._thumbnails.get_many(pictured))
 
     def _restore(self, file: Path, name: str) -> ImportReport:
         report = restoring.restore(self._store, self._thumbnails, read_export(file, name))

@@ -10,14 +10,24 @@ import grpc
 from vizir.errors import InvalidArgumentError
 from vizir.serial import from_builtins
 from vizir.store.records import ItemId, id_from
+from vizir_services.library.paging import batches
 from vizir_services.persistence.media import Media
-from vizir_services.persistence.remote_media import CHUNK
+from vizir_services.persistence.remote_media import CHUNK, thumbnail_pages
 from vizir_services.v1.common_pb2 import Empty, Ids
-from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, MediaRange, StoredThumbnail
+from vizir_services.v1.media_pb2 import (
+    LackingRequest,
+    MediaChunk,
+    MediaId,
+    MediaRange,
+    StoredThumbnail,
+    StoredThumbnails,
+)
 from vizir_services.v1.media_pb2_grpc import MediaServiceServicer, add_MediaServiceServicer_to_server
 
 if TYPE_CHECKING:
     from vizir_services.rpc.server import Server
+
+_THUMBNAILS_AT_ONCE = 100
 
 
 def add_media(server: "Server", media: Media) -> None:
@@ -51,6 +61,14 @@ class MediaServicer(MediaServiceServicer):
 
     def PutThumbnail(self, request: StoredThumbnail, context: grpc.ServicerContext) -> Empty:
         self._media.put(_checked(request.id), request.jpeg)
+        return Empty()
+
+    def GetThumbnails(self, request: Ids, context: grpc.ServicerContext) -> Iterator[StoredThumbnails]:
+        for ids in batches(list(map(_checked, request.ids)), _THUMBNAILS_AT_ONCE):
+            yield from thumbnail_pages(self._media.get_many(ids))
+
+    def PutThumbnails(self, request: StoredThumbnails, context: grpc.ServicerContext) -> Empty:
+        self._media.put_many({_checked(each.id): each.jpeg for each in request.thumbnails})
         return Empty()
 
     def DropThumbnail(self, request: MediaId, context: grpc.ServicerContext) -> Empty:

@@ -15,12 +15,27 @@ from vizir.paths import AnyPath
 from vizir.search.query import Example
 from vizir.store.records import id_from
 from vizir_services.persistence.retrying import PATIENCE, retried
-from vizir_services.v1.media_pb2 import LackingRequest, MediaChunk, MediaId, MediaRange, StoredThumbnail
+from vizir_services.persistence.store_messages import pages
+from vizir_services.v1.common_pb2 import Ids
+from vizir_services.v1.media_pb2 import (
+    LackingRequest,
+    MediaChunk,
+    MediaId,
+    MediaRange,
+    StoredThumbnail,
+    StoredThumbnails,
+)
 from vizir_services.v1.media_pb2_grpc import MediaServiceStub
 
 CHUNK = 2**20
 _IDS_AT_ONCE = 500  # Each may come with a path of 4 KiB.
 _DEADLINE = 1800  # Seconds, for calls that move or hash whole files.
+
+
+def thumbnail_pages(thumbnails: Mapping[str, bytes]) -> Iterator[StoredThumbnails]:
+    if thumbnails:
+        each = [StoredThumbnail(id=id, jpeg=jpeg) for id, jpeg in thumbnails.items()]
+        yield from pages(StoredThumbnails(thumbnails=each))
 
 
 class RemoteMedia:
@@ -73,6 +88,16 @@ class RemoteMedia:
     def put(self, id: str, thumbnail: bytes) -> None:
         with suppress(UnavailableError):
             self._stub.PutThumbnail(StoredThumbnail(id=id, jpeg=thumbnail))
+
+    def get_many(self, ids: Sequence[str]) -> dict[str, bytes]:
+        call = partial(self._stub.GetThumbnails, Ids(ids=ids), timeout=_DEADLINE)
+        found = retried(lambda: list(call()), self._patience) if ids else []
+        return {thumbnail.id: thumbnail.jpeg for page in found for thumbnail in page.thumbnails}
+
+    def put_many(self, thumbnails: Mapping[str, bytes]) -> None:
+        with suppress(UnavailableError):
+            for page in thumbnail_pages(thumbnails):
+                self._stub.PutThumbnails(page, timeout=_DEADLINE)
 
     def drop(self, id: str) -> None:
         with suppress(UnavailableError):

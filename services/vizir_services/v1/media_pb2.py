@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14vizir/v1/media.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"\x15\n\x07MediaId\x12\n\n\x02id\x18\x01 \x01(\t\"\x7f\n\x0eLackingRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x32\n\x05paths\x18\x02 \x03(\x0b\x32#.vizir.v1.LackingRequest.PathsEntry\x1a,\n\nPathsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"4\n\nMediaChunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\x0c\"6\n\nMediaRange\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x0c\n\x04size\x18\x03 \x01(\r\"+\n\x0fStoredThumbnail\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\x32\x96\x03\n\x0cMediaService\x12\x32\n\x07Lacking\x12\x18.vizir.v1.LackingRequest\x1a\r.vizir.v1.Ids\x12\x33\n\x06Upload\x12\x14.vizir.v1.MediaChunk\x1a\x11.vizir.v1.MediaId(\x01\x12\x35\n\x08\x44ownload\x12\x11.vizir.v1.MediaId\x1a\x14.vizir.v1.MediaChunk0\x01\x12\x37\n\tReadRange\x12\x14.vizir.v1.MediaRange\x1a\x14.vizir.v1.MediaChunk\x12<\n\x0cGetThumbnail\x12\x11.vizir.v1.MediaId\x1a\x19.vizir.v1.StoredThumbnail\x12:\n\x0cPutThumbnail\x12\x19.vizir.v1.StoredThumbnail\x1a\x0f.vizir.v1.Empty\x12\x33\n\rDropThumbnail\x12\x11.vizir.v1.MediaId\x1a\x0f.vizir.v1.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14vizir/v1/media.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"\x15\n\x07MediaId\x12\n\n\x02id\x18\x01 \x01(\t\"\x7f\n\x0eLackingRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x32\n\x05paths\x18\x02 \x03(\x0b\x32#.vizir.v1.LackingRequest.PathsEntry\x1a,\n\nPathsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"4\n\nMediaChunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\x0c\"6\n\nMediaRange\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x0c\n\x04size\x18\x03 \x01(\r\"+\n\x0fStoredThumbnail\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c\"A\n\x10StoredThumbnails\x12-\n\nthumbnails\x18\x01 \x03(\x0b\x32\x19.vizir.v1.StoredThumbnail2\x92\x04\n\x0cMediaService\x12\x32\n\x07Lacking\x12\x18.vizir.v1.LackingRequest\x1a\r.vizir.v1.Ids\x12\x33\n\x06Upload\x12\x14.vizir.v1.MediaChunk\x1a\x11.vizir.v1.MediaId(\x01\x12\x35\n\x08\x44ownload\x12\x11.vizir.v1.MediaId\x1a\x14.vizir.v1.MediaChunk0\x01\x12\x37\n\tReadRange\x12\x14.vizir.v1.MediaRange\x1a\x14.vizir.v1.MediaChunk\x12<\n\x0cGetThumbnail\x12\x11.vizir.v1.MediaId\x1a\x19.vizir.v1.StoredThumbnail\x12:\n\x0cPutThumbnail\x12\x19.vizir.v1.StoredThumbnail\x1a\x0f.vizir.v1.Empty\x12<\n\rGetThumbnails\x12\r.vizir.v1.Ids\x1a\x1a.vizir.v1.StoredThumbnails0\x01\x12<\n\rPutThumbnails\x12\x1a.vizir.v1.StoredThumbnails\x1a\x0f.vizir.v1.Empty\x12\x33\n\rDropThumbnail\x12\x11.vizir.v1.MediaId\x1a\x0f.vizir.v1.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,6 +46,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MEDIARANGE']._serialized_end=317
   _globals['_STOREDTHUMBNAIL']._serialized_start=319
   _globals['_STOREDTHUMBNAIL']._serialized_end=362
-  _globals['_MEDIASERVICE']._serialized_start=365
-  _globals['_MEDIASERVICE']._serialized_end=771
+  _globals['_STOREDTHUMBNAILS']._serialized_start=364
+  _globals['_STOREDTHUMBNAILS']._serialized_end=429
+  _globals['_MEDIASERVICE']._serialized_start=432
+  _globals['_MEDIASERVICE']._serialized_end=962
 # @@protoc_insertion_point(module_scope)

@@ -159,3 +159,23 @@ class StoredThumbnail(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StoredThumbnail: _TypeAlias = StoredThumbnail  # noqa: Y015
+
+@_typing.final
+class StoredThumbnails(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THUMBNAILS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def thumbnails(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredThumbnail]: ...
+    def __init__(
+        self,
+        *,
+        thumbnails: _abc.Iterable[Global___StoredThumbnail] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["thumbnails", b"thumbnails"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoredThumbnails: _TypeAlias = StoredThumbnails  # noqa: Y015

@@ -65,6 +65,16 @@ class MediaServiceStub:
                 request_serializer=vizir_dot_v1_dot_media__pb2.StoredThumbnail.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
                 _registered_method=True)
+        self.GetThumbnails = channel.unary_stream(
+                '/vizir.v1.MediaService/GetThumbnails',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Ids.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_media__pb2.StoredThumbnails.FromString,
+                _registered_method=True)
+        self.PutThumbnails = channel.unary_unary(
+                '/vizir.v1.MediaService/PutThumbnails',
+                request_serializer=vizir_dot_v1_dot_media__pb2.StoredThumbnails.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
         self.DropThumbnail = channel.unary_unary(
                 '/vizir.v1.MediaService/DropThumbnail',
                 request_serializer=vizir_dot_v1_dot_media__pb2.MediaId.SerializeToString,
@@ -117,6 +127,19 @@ class MediaServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetThumbnails(self, request, context):
+        """The same for many, as an export and an import need. Those that are not kept are left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutThumbnails(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DropThumbnail(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -154,6 +177,16 @@ def add_MediaServiceServicer_to_server(servicer, server):
             'PutThumbnail': grpc.unary_unary_rpc_method_handler(
                     servicer.PutThumbnail,
                     request_deserializer=vizir_dot_v1_dot_media__pb2.StoredThumbnail.FromString,
+                    response_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ),
+            'GetThumbnails': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetThumbnails,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Ids.FromString,
+                    response_serializer=vizir_dot_v1_dot_media__pb2.StoredThumbnails.SerializeToString,
+            ),
+            'PutThumbnails': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutThumbnails,
+                    request_deserializer=vizir_dot_v1_dot_media__pb2.StoredThumbnails.FromString,
                     response_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
             'DropThumbnail': grpc.unary_unary_rpc_method_handler(
@@ -323,6 +356,60 @@ class MediaService:
             target,
             '/vizir.v1.MediaService/PutThumbnail',
             vizir_dot_v1_dot_media__pb2.StoredThumbnail.SerializeToString,
+            vizir_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetThumbnails(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.MediaService/GetThumbnails',
+            vizir_dot_v1_dot_common__pb2.Ids.SerializeToString,
+            vizir_dot_v1_dot_media__pb2.StoredThumbnails.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutThumbnails(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/vizir.v1.MediaService/PutThumbnails',
+            vizir_dot_v1_dot_media__pb2.StoredThumbnails.SerializeToString,
             vizir_dot_v1_dot_common__pb2.Empty.FromString,
             options,
             channel_credentials,

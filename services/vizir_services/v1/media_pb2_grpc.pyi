@@ -45,6 +45,9 @@ class MediaServiceStub:
     GetThumbnail: _grpc.UnaryUnaryMultiCallable[_media_pb2.MediaId, _media_pb2.StoredThumbnail]
     """`jpeg` is empty if none is kept. LibraryService makes those that are absent."""
     PutThumbnail: _grpc.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnail, _common_pb2.Empty]
+    GetThumbnails: _grpc.UnaryStreamMultiCallable[_common_pb2.Ids, _media_pb2.StoredThumbnails]
+    """The same for many, as an export and an import need. Those that are not kept are left out."""
+    PutThumbnails: _grpc.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnails, _common_pb2.Empty]
     DropThumbnail: _grpc.UnaryUnaryMultiCallable[_media_pb2.MediaId, _common_pb2.Empty]
 
 @_typing.type_check_only
@@ -63,6 +66,9 @@ class MediaServiceAsyncStub(MediaServiceStub):
     GetThumbnail: _aio.UnaryUnaryMultiCallable[_media_pb2.MediaId, _media_pb2.StoredThumbnail]  # type: ignore[assignment]
     """`jpeg` is empty if none is kept. LibraryService makes those that are absent."""
     PutThumbnail: _aio.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnail, _common_pb2.Empty]  # type: ignore[assignment]
+    GetThumbnails: _aio.UnaryStreamMultiCallable[_common_pb2.Ids, _media_pb2.StoredThumbnails]  # type: ignore[assignment]
+    """The same for many, as an export and an import need. Those that are not kept are left out."""
+    PutThumbnails: _aio.UnaryUnaryMultiCallable[_media_pb2.StoredThumbnails, _common_pb2.Empty]  # type: ignore[assignment]
     DropThumbnail: _aio.UnaryUnaryMultiCallable[_media_pb2.MediaId, _common_pb2.Empty]  # type: ignore[assignment]
 
 class MediaServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -112,6 +118,21 @@ class MediaServiceServicer(metaclass=_abc_1.ABCMeta):
     def PutThumbnail(
         self,
         request: _media_pb2.StoredThumbnail,
+        context: _ServicerContext,
+    ) -> _typing.Union[_common_pb2.Empty, _abc.Awaitable[_common_pb2.Empty]]: ...
+
+    @_abc_1.abstractmethod
+    def GetThumbnails(
+        self,
+        request: _common_pb2.Ids,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_media_pb2.StoredThumbnails], _abc.AsyncIterator[_media_pb2.StoredThumbnails]]:
+        """The same for many, as an export and an import need. Those that are not kept are left out."""
+
+    @_abc_1.abstractmethod
+    def PutThumbnails(
+        self,
+        request: _media_pb2.StoredThumbnails,
         context: _ServicerContext,
     ) -> _typing.Union[_common_pb2.Empty, _abc.Awaitable[_common_pb2.Empty]]: ...
 

@@ -54,6 +54,16 @@ def test_a_large_upload_comes_back_and_goes_with_its_item(media, store):
     assert (media.original(id), media.get(id)) == (None, None)
 
 
+def test_more_thumbnails_than_fit_a_message_travel_together(media):
+    thumbnails = {f"{number:032x}": bytes([number]) * 60_000 for number in range(150)}
+    media.put_many(thumbnails)
+    assert media.get_many([ID, *thumbnails]) == thumbnails
+    with pytest.raises(InvalidArgumentError):
+        media.put_many({"not an id": b"jpeg"})
+    with pytest.raises(InvalidArgumentError):
+        media.get_many(["not an id"])
+
+
 def test_a_wrong_or_oversized_upload_leaves_nothing(channel, tmp_path, monkeypatch):
     upload = MediaServiceStub(channel).Upload
     with pytest.raises(InvalidArgumentError, match="does not have the id"):
