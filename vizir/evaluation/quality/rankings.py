@@ -99,7 +99,9 @@ class Ranker:
         rankings = Rankings(np.full(shape, NOTHING), np.full(shape, np.inf))
         for line, (ids, distances) in enumerate(self._answers(asked, lenient)):
             ranked = id_array(ids)
-            rows = np.minimum(np.searchsorted(self._id_array, ranked), len(self.ids) - 1)
+            # In the order of their first bytes, ids are looked up without a wait for memory at each step.
+            order, rows = np.argsort(ranked.view(">u8")[::2].astype(np.uint64)), np.empty(len(ids), np.intp)
+            rows[order] = np.minimum(np.searchsorted(self._id_array, ranked[order]), len(self.ids) - 1)
             # Items that arrived after the start take no part.
             others = np.flatnonzero((self._id_array[rows] == ranked) & (rows != queries[line]))
             rankings.rows[line, : len(others)] = rows[others]
