@@ -1,5 +1,6 @@
 """A library in a folder, served by the calling process."""
 
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -81,14 +82,14 @@ def prepare_folder(folder: Path) -> None:
         # Thumbnails and paths are as private as the pictures.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        reason = "it is a file" if folder.is_file() else error.strerror
+        reason = "it is a file" if os.path.isfile(folder) else error.strerror
         raise StoreError(f"Cannot keep a library in the folder {shown(folder)}: {reason}.") from error
     _mark_as_cache(folder / CACHE)
 
 
 def _mark_as_cache(folder: Path) -> None:
     """Scans and backup programs then pass over it."""
-    if not (folder / CACHE_TAG).exists():
-        with suppress(OSError):
+    with suppress(OSError):
+        if not (folder / CACHE_TAG).exists():
             folder.mkdir(exist_ok=True)
             (folder / CACHE_TAG).write_text("Signature: 8a477f597d28d172789f06886806bc55\n")

@@ -30,11 +30,18 @@ def open(location: AnyPath | None = None, *, token: str | None = None, create: b
     from vizir.library.embedded import DATABASE, EmbeddedLibrary
 
     folder = Path(resolved(location))
-    # A folder that is closed to this user gets an error of its own.
-    is_closed = os.path.isdir(folder) and not os.access(folder, os.X_OK)
-    if not (create or is_closed or os.path.exists(folder / DATABASE)):
+    if not create and _is_absent(folder / DATABASE):
         raise NotFoundError(f"There is no library in {shown(folder)}. Indexing or importing starts one.")
     return EmbeddedLibrary(folder)
+
+
+def _is_absent(file: Path) -> bool:
+    """Opening explains every other obstacle."""
+    try:
+        file.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def default_folder() -> Path:

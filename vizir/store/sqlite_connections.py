@@ -80,6 +80,8 @@ class Connections:
     def _reason(self, error: sqlite3.DatabaseError) -> str:
         """SQLite says only "disk I/O error" or "unable to open database file"."""
         if getattr(error, "sqlite_errorname", "").startswith(_CANNOT_WRITE) and self._file.parent.is_dir():
+            if not os.access(self._file.parent, os.X_OK):
+                return "its folder is closed to this user"
             if not os.access(self._file.parent, os.W_OK):
                 return "its folder is read-only"
             if shutil.disk_usage(self._file.parent).free < _NEARLY_FULL:
@@ -88,10 +90,10 @@ class Connections:
 
     def _at_rest(self) -> bool:
         """Whether the file holds every write, and its log none."""
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             if os.path.getsize(f"{self._file}-wal"):
                 return False
-        return self._file.exists()
+        return os.path.exists(self._file)
 
     @contextmanager
     def _unshared(self) -> Iterator[sqlite3.Connection]:
