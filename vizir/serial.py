@@ -1,13 +1,15 @@
 """Typed values to and from JSON."""
 
 import json
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from vizir.errors import InvalidArgumentError
 
 Value = TypeVar("Value")
+_decoder = cache(msgspec.json.Decoder)
 
 
 def to_json(value: object) -> str:
@@ -25,7 +27,7 @@ def record_json(record: object) -> bytes:
 
 def from_json(text: str | bytes, kind: type[Value]) -> Value:
     try:
-        return msgspec.json.decode(text, type=kind)
+        return cast(Value, _decoder(kind).decode(text))  # type: ignore[arg-type]
     except (msgspec.MsgspecError, ValueError, TypeError, RecursionError):
         pass  # The slower way takes surrogate escapes and infinities, and words the errors.
     try:

@@ -19,10 +19,11 @@ from vizir.store.records import Change
 
 def check_change(change: Change, packer: Packer) -> int:
     """Returns the bytes that its items hold."""
-    size = sum(len(packer.pack(i.rows)[1]) + sum(map(len, (i.payloads or {}).values())) for i in change.items)
-    for identity in {identity for item in change.items for identity in item.rows}:
+    size = sum(sum(map(len, item.payloads.values())) for item in change.items if item.payloads)
+    for identity in set().union(*[item.rows for item in change.items]):
+        rows = packer.column(identity, change.items)
+        size += len(rows)
         if descriptor := installed_form(packer.descriptors[identity]):
-            rows = b"".join(item.rows.get(identity, b"") for item in change.items)
             checked_rows(descriptor, np.frombuffer(rows, descriptor.dtype).reshape(-1, descriptor.length))
     for label in change.labels:
         label_name(label.name)

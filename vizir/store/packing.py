@@ -1,8 +1,8 @@
 """An item's rows are stored end to end, so that a million items are a million records and not six."""
 
 import struct
-from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import accumulate, groupby
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from vizir.arrays import Array
 from vizir.columns.block import FACTS, ID, NO_DATE, Block
 from vizir.errors import InvalidArgumentError
 from vizir.store.interface import Profile
-from vizir.store.records import KINDS, Facts, StoredDescriptor
+from vizir.store.records import KINDS, Facts, ItemRecord, StoredDescriptor
 
 _FACTS = struct.Struct("<qqIIB")
 
@@ -20,7 +20,7 @@ _FACTS = struct.Struct("<qqIIB")
 class _Layout(NamedTuple):
     profile: Profile
     sizes: list[int]
-    parts: list[tuple[str, slice]]
+    split: Callable[[bytes], tuple[bytes, ...]]
 
 
 class Packer:
@@ -42,21 +42,25 @@ class Packer:
         profile, sizes, _ = self._layout(tuple(rows))
         parts = list(map(rows.__getitem__, profile))
         if list(map(len, parts)) != sizes:
-            unfit = next(key for key, size in zip(profile, sizes, strict=True) if len(rows[key]) != size)
-            raise InvalidArgumentError(f"A row of {unfit!r:.200} does not fit its descriptor.")
+            raise _unfit(next(key for key in profile if len(rows[key]) != self._sizes.get(key)))
         return profile, b"".join(parts)
 
+    def column(self, identity: str, items: Iterable[ItemRecord]) -> bytes:
+        """One descriptor's rows end to end, from the items that have one."""
+        rows = [item.rows[identity] for item in items if identity in item.rows]
+        if set(map(len, rows)) - {self._sizes.get(identity)}:
+            raise _unfit(identity)
+        return b"".join(rows)
+
     def unpack(self, profile: Profile, packed: bytes) -> dict[str, bytes]:
-        return {identity: packed[part] for identity, part in self._layout(profile).parts}
+        return dict(zip(profile, self._layout(profile).split(packed)))  # noqa: B905  It is called for every item.
 
     def _layout(self, identities: tuple[str, ...]) -> _Layout:
         if (layout := self._layouts.get(identities)) is None:
             profile = tuple(sorted(identities))
             sizes = [self._sizes.get(identity, -1) for identity in profile]
-            parts = map(slice, accumulate(sizes, initial=0), accumulate(sizes))
-            layout = self._layouts[identities] = _Layout(
-                profile, sizes, list(zip(profile, parts, strict=True))
-            )
+            split = struct.Struct("".join(f"{max(size, 0)}s" for size in sizes)).unpack
+            layout = self._layouts[identities] = _Layout(profile, sizes, split)
         return layout
 
     def merge(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -84,6 +88,10 @@ class Packer:
         return Block.sorted(
             joined(1, ID), joined(2, FACTS), {identity: rows[identity] for identity in profile}
         )
+
+
+def _unfit(identity: str) -> InvalidArgumentError:
+    return InvalidArgumentError(f"A row of {identity!r:.200} does not fit its descriptor.")
 
 
 def outdated_payloads(old: Iterable[str], new: Container[str], merged: Container[str]) -> list[str]:
