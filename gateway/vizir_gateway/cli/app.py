@@ -1,5 +1,6 @@
 """Gathers the commands, and turns errors into messages."""
 
+import copy
 import os
 import sys
 from collections.abc import Callable
@@ -83,10 +84,18 @@ def _start(
     announce_compilation()
 
 
+def _narrowed(first_word: list[str]) -> typer.Typer:
+    """Only the command that is asked for, since Typer builds all that it has before it runs one."""
+    narrowed = copy.copy(app)
+    if asked := [command for command in app.registered_commands if command.name in first_word]:
+        narrowed.registered_commands, narrowed.registered_groups = asked, []
+    return narrowed
+
+
 def run() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="vizir")
+        _narrowed(sys.argv[1:2])(prog_name="vizir")
     except vizir.VizirError as error:
         warn(f"Error: {error}")
         sys.exit(1)
