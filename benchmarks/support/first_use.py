@@ -1,4 +1,4 @@
-"""Run as a process of its own: opens a library, searches it once, and prints what that cost."""
+"""Run as a process of its own: opens a library, searches it, and prints what that cost."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import vizir
+from benchmarks.support.synthetic import settle
 
 
 def main(location: str, picture: str) -> None:
@@ -15,6 +16,7 @@ def main(location: str, picture: str) -> None:
         opened = time.process_time()
         library.search(picture)
         searched = time.process_time()
+        settle(library, picture)
     # getrusage would report the parent's peak, which survives fork and exec.
     kibibytes = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     print(json.dumps({"open": opened - start, "search": searched - opened, "bytes": kibibytes * 1024}))
