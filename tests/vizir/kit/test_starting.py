@@ -17,7 +17,7 @@ def test_the_tutorial_as_printed(tmp_path, photos):
     draw(tmp_path / "photo.jpg", 5)
     tutorial = MANUAL.read_text().partition("## Tutorial")[2].partition("\n## ")[0]
     said = ""
-    for prose, language, code in re.findall(r"(.*?)```(\w+)\n(.*?)```", tutorial, re.DOTALL):
+    for prose, language, code in re.findall(r"(.*?)```(\w+)[^\n]*\n(.*?)```", tutorial, re.DOTALL):
         if language == "python":
             file = tmp_path / re.search(r"`(\S+\.py)`", prose)[1]
             assert file.is_file()
