@@ -27,6 +27,7 @@ def measure(options: Options) -> Iterator[Row]:
 def _adding(items: int) -> Iterator[Row]:
     photos, real = iter(corel_photos()), real_descriptions()[1]
     query = corel_photos()[-1]
+    locations: dict[vizir.Library, Path] = {}
 
     def add(library: vizir.Library) -> None:
         if library.index(next(photos)).added != 1:
@@ -37,17 +38,18 @@ def _adding(items: int) -> Iterator[Row]:
         library.search(query)
 
     def add_by_command(library: vizir.Library) -> None:
-        run("vizir", "index", next(photos), "--library", library.location)
+        run("vizir", "index", next(photos), "--library", locations[library])
 
     def add_and_search_by_command(library: vizir.Library) -> None:
         add_by_command(library)
-        run("vizir", "search", query, "--library", library.location)
+        run("vizir", "search", query, "--library", locations[library])
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         libraries = {}
         for name, size in ("small", _SMALL), ("large", items):
             copy = shutil.copytree(large_library(blends, real, size), Path(folder, name))
             libraries[name] = stack.enter_context(vizir.open(copy))
+            locations[libraries[name]] = copy
         for what, work, rounds in (
             ("in Python", add, 15),
             ("in Python, and search", add_and_search, 15),
