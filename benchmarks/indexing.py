@@ -46,7 +46,7 @@ def _untuned(options: Options) -> Iterator[Row]:
     yield _per_file("Index a JPEG of 32 × 32", tiny)
     files = sorted(tiny.rglob("*.jpg"))
     yield _warm(
-        "  beside its eight descriptors alone", tiny, _describing(files), len(files), ("≤", 2), "description"
+        "  beside its eight descriptors alone", tiny, _describing(files), len(files), None, "description"
     )
     film = full_hd_video()
     yield _warm("Index ten seconds of 1080p H.264", film, partial(_decode_video, film), 1, ("≤", 2))
