@@ -8,7 +8,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Send
 
 from vizir import errors
-from vizir.serial import to_json
+from vizir.serial import record_json
 
 _STATUS: dict[type, int] = {
     errors.InvalidArgumentError: 400,
@@ -46,7 +46,7 @@ class Streamed(StreamingResponse):
 
 def json_reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(
-        to_json(value), status, {"cache-control": "no-store", **(headers or {})}, "application/json"
+        record_json(value), status, {"cache-control": "no-store", **(headers or {})}, "application/json"
     )
 
 
