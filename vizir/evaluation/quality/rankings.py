@@ -20,6 +20,7 @@ from vizir.search.scoring import Feature
 from vizir.search.where import Where
 
 LARGEST_TABLE = 2**26  # Bytes. Beyond it, the engine's columns are not worth copying.
+_FEWEST_FOR_TABLE = 10  # Rankings. Reading the rows from the store takes as long as about so many.
 NOTHING = -1
 
 
@@ -37,7 +38,9 @@ class Rankings(NamedTuple):
 class Ranker:
     """Ranks the items `ids`, which are sorted and pass `where`."""
 
-    def __init__(self, bench: Workbench, ids: Sequence[str], where: Where, methods: Sequence[Method]) -> None:
+    def __init__(
+        self, bench: Workbench, ids: Sequence[str], where: Where, methods: Sequence[Method], queries: int
+    ) -> None:
         self.ids = ids
         self._bench = bench
         self._where = replace(where, level=where.level or ("video",))  # As they were listed.
@@ -46,7 +49,8 @@ class Ranker:
         ]
         self._descriptors = list(dict.fromkeys(member.descriptor for member in members))
         row_bytes = sum(d.length * np.dtype(d.dtype).itemsize for d in self._descriptors)
-        self._has_table = not bench.holdings.has_video and len(ids) * row_bytes <= LARGEST_TABLE
+        repays = queries * len(methods) >= min(_FEWEST_FOR_TABLE, len(ids))
+        self._has_table = repays and not bench.holdings.has_video and len(ids) * row_bytes <= LARGEST_TABLE
 
     def query(self, method: Method, like: Sequence[int], unlike: Sequence[int] = ()) -> Query:
         """For every item. The model counts once there are marks."""

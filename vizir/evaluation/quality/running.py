@@ -93,7 +93,7 @@ class _Trial:
     ) -> None:
         self._library, self._relevance = bench.library, relevance
         self._options, self._queries = options, queries
-        self._ranker = Ranker(bench, relevance.ids, options.where, methods)
+        self._ranker = Ranker(bench, relevance.ids, options.where, methods, len(queries))
         self._most_relevant = int(relevance.counts(queries).max())
 
     def batches(self, method: Method, lenient: bool) -> Iterator[tuple[QueryScores, Array] | None]:

@@ -34,7 +34,7 @@ def uneven(tmp_path_factory):
 def test_the_table_gives_the_engines_scores_and_ties(uneven, weights, measure, scale):
     uneven.save_scheme("tried", weights, scales={min(weights): scale})
     items, method = sorted(uneven.items(), key=lambda item: item.id), Method({"tried": 1}, measure)
-    ranker = Ranker(uneven.workbench(), [item.id for item in items], vizir.Where(), [method])
+    ranker = Ranker(uneven.workbench(), [item.id for item in items], vizir.Where(), [method], len(items))
     queries = np.flatnonzero(["few" not in item.path for item in items])[::10]
     ours = ranker.by_table(ranker.plain_features(method, queries), queries)
     theirs = ranker.by_engine([ranker.query(method, [row]) for row in queries], queries)
