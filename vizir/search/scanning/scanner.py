@@ -22,7 +22,7 @@ from vizir.threads import in_parallel
 
 __all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
-_LARGE_FROM = 2**16  # Rows. A smaller scan ends before a plan is made or another thread has woken.
+_LARGE_FROM = 2**16  # Rows. A smaller scan ends before another thread has woken. A plan repays at a quarter.
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
 
@@ -176,7 +176,7 @@ def _tasks(
             lacking[columns.absent] = lacking.get(columns.absent, 0) + rows
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
-    is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM
+    is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM // 4
     sieve = None
     if is_planned:
         largest = max(tasks, key=lambda task: len(task.block))
