@@ -45,20 +45,24 @@ Matrix = dict[str, dict[str, Cell | str]]  # By feature and door.
 def measure(options: Options) -> Iterator[Row]:
     faiss.omp_set_num_threads(1)
     for size in [*(size for size in _SIZES if size < options.items), options.items]:
-        with pinned(), tempfile.TemporaryDirectory() as folder, Stage(Path(folder), size) as stage:
-            with opened_doors(stage) as doors:
-                start_up, commands = _start_up(stage, doors)
-                empty = {door.name: _empty_seconds(door, stage) for door in doors[1:]}
-                matrix: Matrix = {"Empty round trip": {door: Cell(time) for door, time in empty.items()}}
-                for feature in features(stage, Floor(stage)):
-                    matrix[feature.name] = dict(_cells(feature, doors, empty, stage))
-            matrix["Start-up"] = start_up
-        names = [door.name for door in doors]
-        lines = [(name, *(str(cells.get(door, "–")) for door in names)) for name, cells in matrix.items()]
-        print_markdown([(f"{size:,} items", *names), *lines])
-        yield from _targets(matrix, names, size)
-        if size <= _SIZES[0]:
-            yield from commands
+        yield from _at_size(size)
+
+
+def _at_size(size: int) -> Iterator[Row]:
+    with pinned(), tempfile.TemporaryDirectory() as folder, Stage(Path(folder), size) as stage:
+        with opened_doors(stage) as doors:
+            start_up, commands = _start_up(stage, doors)
+            empty = {door.name: _empty_seconds(door, stage) for door in doors[1:]}
+            matrix: Matrix = {"Empty round trip": {door: Cell(time) for door, time in empty.items()}}
+            for feature in features(stage, Floor(stage)):
+                matrix[feature.name] = dict(_cells(feature, doors, empty, stage))
+        matrix["Start-up"] = start_up
+    names = [door.name for door in doors]
+    lines = [(name, *(str(cells.get(door, "–")) for door in names)) for name, cells in matrix.items()]
+    print_markdown([(f"{size:,} items", *names), *lines])
+    yield from _targets(matrix, names, size)
+    if size <= _SIZES[0]:
+        yield from commands
 
 
 def _empty_seconds(door: Door, stage: Stage) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.support.timing import Work, cpu_clock
 
 _ROUNDS = 5
-_ROUND_SECONDS = 0.01  # A shorter call is repeated to fill it.
+_ROUND_SECONDS = 0.03  # A shorter call is repeated to fill it.
 _ENOUGH_SECONDS = 0.25
 
 
