@@ -34,13 +34,15 @@ def main():
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="vizir-soak-")).resolve()
     logging.basicConfig(filename=folder / "soak.log", level=logging.INFO, format="%(asctime)s %(message)s")
-    print(f"Data and logs are in {folder}, and stay if anything is wrong.", flush=True)
+    print(f"The logs stay in {folder}, and so does the data if anything is wrong.", flush=True)
     mesh = Mesh(folder / "mesh", peers=3, extractors=2, environment={"VIZIR_WORKERS": "1"})
     with mesh, vizir.open(folder / "embedded") as reference:
         faults = load(mesh, reference, folder, options) + compare(mesh, reference) + tracebacks(mesh)
     print(f"Faults: {len(faults)}", *faults, sep="\n")
     if not faults:
-        shutil.rmtree(folder)
+        (mesh.folder / "logs").rename(folder / "logs")
+        for data in ("mesh", "embedded", "files"):
+            shutil.rmtree(folder / data)
     return bool(faults)
 
 
