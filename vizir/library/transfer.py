@@ -17,7 +17,7 @@ FORMAT, VERSION = "vizir-export", 1
 LONGEST_LINE = 2**28
 _GZIP = 16 + isal_zlib.MAX_WBITS
 _READ_BYTES = 2**20
-_DAMAGE = OSError, EOFError, isal_zlib.error, InvalidArgumentError
+_DAMAGE: tuple[type[Exception], ...] = OSError, EOFError, isal_zlib.error, InvalidArgumentError
 
 
 class Header(Struct):
