@@ -1,6 +1,6 @@
 """The measures that the manual shows are only defined by their examples, so they are used here."""
 
-import runpy
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -15,8 +15,10 @@ from vizir.measures.catalogue import MEASURES
 def install(tmp_path, monkeypatch):
     def install(page, name):
         [code] = (block.code for block in blocks_in(text_of(page)) if f"class {name}(" in block.code)
-        (module := tmp_path / "example.py").write_text(code)
-        measure = runpy.run_path(str(module))[name]
+        # A real module, since a cached kernel imports its own by name.
+        (tmp_path / f"documented_{name}.py").write_text(code)
+        monkeypatch.syspath_prepend(tmp_path)
+        measure = getattr(import_module(f"documented_{name}"), name)
         monkeypatch.setitem(MEASURES.entry_points, measure.name, [])
         monkeypatch.setitem(MEASURES._classes, measure.name, measure)
 
