@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
 from isal import igzip, isal_zlib
 from msgspec import Struct
@@ -17,7 +18,8 @@ FORMAT, VERSION = "vizir-export", 1
 LONGEST_LINE = 2**28
 _GZIP = 16 + isal_zlib.MAX_WBITS
 _READ_BYTES = 2**20
-_DAMAGE: tuple[type[Exception], ...] = OSError, EOFError, isal_zlib.error, InvalidArgumentError
+# The stubs of isal give its error as an instance.
+_DAMAGE = OSError, EOFError, cast(type[Exception], isal_zlib.error), InvalidArgumentError
 
 
 class Header(Struct):
