@@ -1,6 +1,7 @@
 """The scanner of the columns on this machine."""
 
 from functools import lru_cache, partial
+from weakref import ref
 
 import numpy as np
 
@@ -31,12 +32,25 @@ class ColumnScanner:
         self._store = store
         self._columns = columns
         self._view: SnapshotScanner | None = None
+        self._merged: tuple[list[ref[Block]], Array] | None = None
 
     def scan(self, scans: list[Scan], revision: Revision | None = None) -> list[Ranking]:
         return self._current(revision).scan(scans)
 
     def ids(self, where: Where) -> Array:
-        return self._current().ids(where)
+        selection = self._current().select(where)
+        large = [block for block, mask in selection if mask is None and len(block) >= _LARGE_FROM]
+        rest = [b.ids if mask is None else b.ids[mask] for b, mask in selection if b not in large]
+        return merged_ids([self._ids_of(large), *rest])
+
+    def _ids_of(self, blocks: list[Block]) -> Array:
+        """Most writes leave the large blocks alone, so their ids stay merged."""
+        if len(blocks) < 2:
+            return merged_ids([block.ids for block in blocks])
+        key, merged = list(map(ref, blocks)), self._merged
+        if merged is None or merged[0] != key:
+            merged = self._merged = key, merged_ids([block.ids for block in blocks])
+        return merged[1]
 
     def _current(self, revision: Revision | None = None) -> "SnapshotScanner":
         snapshot, view = self._columns.current(revision), self._view
@@ -176,7 +190,7 @@ def _tasks(
             lacking[columns.absent] = lacking.get(columns.absent, 0) + rows
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
-    is_planned = scan.shortcuts and sum(len(task.block) for task in tasks) >= _LARGE_FROM // 4
+    is_planned = scan.shortcuts and 4 * sum(len(task.block) for task in tasks) >= _LARGE_FROM
     sieve = None
     if is_planned:
         largest = max(tasks, key=lambda task: len(task.block))
