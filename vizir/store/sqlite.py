@@ -3,14 +3,17 @@
 import json
 import os
 import sqlite3
+import struct
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ContextDecorator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vizir.columns.block import ID
+from vizir.errors import StoreError
 from vizir.serial import from_json
 from vizir.store.interface import Delta, Profile, Store
 from vizir.store.packing import Packer
@@ -27,7 +30,7 @@ from vizir.store.records import (
     StoredDescriptor,
     Trouble,
 )
-from vizir.store.sqlite_connections import Connections, fetch_by_id
+from vizir.store.sqlite_connections import DAMAGED, Connections, fetch_by_id
 from vizir.store.sqlite_writing import Writer, read_descriptors, read_profiles
 
 _ITEMS = "SELECT id, profile, facts, rows FROM items WHERE profile IS NOT NULL"
@@ -37,6 +40,20 @@ _LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
 _NAME_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()  # `os.fsdecode`, without its call.
 _DUMP_BATCH = 500
 _DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
+
+
+class _Decoding(ContextDecorator):
+    """SQLite checks its pages, but not what the records in them hold."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, ValueError | KeyError | TypeError | AttributeError | struct.error):
+            raise StoreError(DAMAGED) from error
+
+
+_decoding = _Decoding()
 
 
 class SqliteStore(Store):
@@ -59,6 +76,7 @@ class SqliteStore(Store):
         sql = "SELECT 1 FROM commits WHERE revision = ? AND token = ?"
         return not revision.number or bool(self._database.fetch(sql, revision.number, revision.token))
 
+    @_decoding
     def delta(self, after: int, limit: int, shards: bytes | None = None) -> Delta:
         with self._database.transaction() as connection:
             latest = Revision(*connection.execute(_LATEST).fetchone() or ())
@@ -76,24 +94,30 @@ class SqliteStore(Store):
             np.array([row[1] for row in rows if row[4] <= after], ID),
         )
 
+    @_decoding
     def descriptors(self) -> dict[str, StoredDescriptor]:
         with self._database.transaction() as connection:
             return {descriptor.identity: descriptor for descriptor in read_descriptors(connection)}
 
+    @_decoding
     def profile_counts(self) -> dict[Profile, int]:
-        rows = self._database.fetch("SELECT identities, items FROM profiles WHERE items > 0")
-        return {tuple(json.loads(identities)): count for identities, count in rows}
+        rows = self._database.fetch("SELECT number, items FROM profiles WHERE items > 0")
+        self._learn(number for number, _ in rows)
+        return {self._profiles[number]: count for number, count in rows}
 
+    @_decoding
     def profiles(self, ids: Sequence[str]) -> dict[str, Profile]:
         sql = "SELECT id, profile FROM items WHERE id IN ({}) AND profile IS NOT NULL"
         rows = self._database.fetch_by_id(sql, ids)
         self._learn(profile for _, profile in rows)
         return {id.hex(): self._profiles[profile] for id, profile in rows}
 
+    @_decoding
     def facts(self, ids: Sequence[str]) -> dict[str, Facts]:
         sql = "SELECT id, facts FROM items WHERE id IN ({}) AND profile IS NOT NULL"
         return {id.hex(): from_json(facts, Facts) for id, facts in self._database.fetch_by_id(sql, ids)}
 
+    @_decoding
     def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]:
         with self._database.transaction() as connection:
             rows = fetch_by_id(connection, _ITEMS + " AND id IN ({})", ids)
@@ -102,6 +126,7 @@ class SqliteStore(Store):
     def roots(self) -> list[str]:
         return [os.fsdecode(path) for (path,) in self._database.fetch("SELECT path FROM roots ORDER BY path")]
 
+    @_decoding
     def files_under(self, root: str, relative: str = "") -> list[FileRecord]:
         sql, root_name, name = _FILES + " WHERE path = ?", os.fsencode(root), os.fsencode(relative)
         if not relative:
@@ -112,14 +137,17 @@ class SqliteStore(Store):
             + self._database.fetch(sql + " AND relative >= ? AND relative < ?", root_name, first, beyond)
         )
 
+    @_decoding
     def file_at(self, root: str, relative: str) -> FileRecord | None:
         sql = _FILES + " WHERE path = ? AND relative = ?"
         rows = self._database.fetch(sql, os.fsencode(root), os.fsencode(relative))
         return next(iter(_file_records(rows)), None)
 
+    @_decoding
     def files_of(self, ids: Sequence[str]) -> list[FileRecord]:
         return _file_records(self._database.fetch_by_id(_FILES + " WHERE item IN ({})", ids))
 
+    @_decoding
     def identical_files(self) -> list[FileRecord]:
         # The inner query reads only an index.
         shared = """SELECT item FROM files WHERE NOT missing
@@ -127,15 +155,18 @@ class SqliteStore(Store):
             GROUP BY item HAVING count(*) > 1"""
         return _file_records(self._database.fetch(f"{_FILES} WHERE NOT missing AND item IN ({shared})"))
 
+    @_decoding
     def irregular_files(self) -> list[FileRecord]:
         return _file_records(self._database.fetch(_FILES + " WHERE irregular"))
 
+    @_decoding
     def troubles(self, ids: Sequence[str] | None = None) -> list[ContentTrouble]:
         sql = "SELECT item, body FROM troubles"
         if ids is None:
             return _trouble_records(self._database.fetch(sql))
         return _trouble_records(self._database.fetch_by_id(sql + " WHERE item IN ({})", ids))
 
+    @_decoding
     def labels_of(self, ids: Sequence[str]) -> list[Label]:
         return _label_records(self._database.fetch_by_id("SELECT * FROM labels WHERE item IN ({})", ids))
 
@@ -148,12 +179,13 @@ class SqliteStore(Store):
             WHERE kind = ? AND profile IS NOT NULL GROUP BY name ORDER BY name"""
         return dict(self._database.fetch(sql, kind))
 
+    @_decoding
     def documents(self, kind: str | None = None) -> list[Document]:
         sql = "SELECT * FROM documents WHERE kind = ifnull(?, kind) ORDER BY kind, name"
         return _document_records(self._database.fetch(sql, kind))
 
     def dump(self) -> Iterator[Change]:
-        with self._database.transaction() as connection:
+        with _decoding, self._database.transaction() as connection:
 
             def batches(sql: str, size: int = _DUMP_BATCH) -> Iterator[list[Any]]:
                 cursor = connection.execute(sql)
@@ -179,7 +211,10 @@ class SqliteStore(Store):
         if set(profiles) - {None} - self._profiles.keys():
             with self._database.transaction() as connection:
                 self._packer = Packer([*self._packer.descriptors.values(), *read_descriptors(connection)])
-                self._profiles |= read_profiles(connection)
+                found = read_profiles(connection)
+                if set().union(*found.values()) - self._packer.descriptors.keys():
+                    raise StoreError(DAMAGED)
+                self._profiles |= found
 
     def _item_records(self, rows: list[Any], with_payloads: sqlite3.Connection | None) -> list[ItemRecord]:
         self._learn(row[1] for row in rows)

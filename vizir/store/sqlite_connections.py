@@ -13,6 +13,7 @@ from vizir.errors import StoreError, UnavailableError
 from vizir.paths import shown
 from vizir.store.sqlite_schema import APPLICATION_ID, FORMAT_VERSION, STATEMENTS
 
+DAMAGED = "The library's database is damaged. Restore it from a backup or an export, or index into a new one."
 _PATIENCE = 120  # Seconds to wait for another writer.
 _IDS_AT_ONCE = 900
 _NEARLY_FULL = 2**20  # Free bytes.
@@ -76,6 +77,8 @@ class Connections:
                     self.close()
         except sqlite3.DatabaseError as error:
             raise StoreError(f"Cannot use the library {shown(self._file)}: {self._reason(error)}.") from error
+        except UnicodeDecodeError as error:  # SQLite's message quotes the damaged bytes.
+            raise StoreError(DAMAGED) from error
 
     def _reason(self, error: sqlite3.DatabaseError) -> str:
         """SQLite says only "disk I/O error" or "unable to open database file"."""

@@ -28,6 +28,8 @@ class Library(Indexing, Searching, Videos, Organising, Assessing, Studying):
     The public methods read what users pass, and hand typed values to the abstract ones.
     """
 
+    location: str  # Its folder or address.
+
     def export(self, file: AnyPath) -> None:
         """Write everything but the original files to one file, for `import_from`."""
         write_export(Path(resolved(file)), self.export_stream())
