@@ -57,16 +57,17 @@ def _against_faiss(
     vectors = [_vectors({name: query[name].values[None] for name in FIXED_LENGTH}) for query in queries]
     flat = faiss.IndexFlat(vectors[0].size, faiss.METRIC_L1)
     # Its fastest kind. Values that do not fit a byte change its hits, but not its time.
-    eight_bits = faiss.IndexScalarQuantizer(flat.d, faiss.ScalarQuantizer.QT_8bit_direct, faiss.METRIC_L2)
+    kind, wide = faiss.ScalarQuantizer.QT_8bit_direct, list(map(_padded, vectors))
+    eight_bits = faiss.IndexScalarQuantizer(wide[0].size, kind, faiss.METRIC_L2)
     for rows in map(_vectors, batches(recipe, real, size)):
         flat.add(rows)
-        eight_bits.add(rows)
+        eight_bits.add(_padded(rows))
 
     with vizir.open(large_library(recipe, real, size)) as library:
         seconds = cpu_seconds(
             {
                 "flat": lambda: [flat.search(vector, _TOP) for vector in vectors],
-                "8-bit": lambda: [eight_bits.search(vector, _TOP) for vector in vectors],
+                "8-bit": lambda: [eight_bits.search(vector, _TOP) for vector in wide],
                 **{what: _settled(library, examples, options) for what, options in _SEARCHES.items()},
                 "explained": partial(_search, library, examples, explain=True, **_SEARCHES[_CITY_BLOCK]),
             },
@@ -100,8 +101,11 @@ def _growing(location: Path, larger: Path, size: int, examples: list[vizir.Examp
 
 
 def _vectors(columns: Columns) -> Any:
-    """Padded with zeros to whole registers, without which faiss's 8-bit scan is many times slower."""
-    rows = np.hstack([columns[name] for name in FIXED_LENGTH], dtype=np.float32)
+    return np.hstack([columns[name] for name in FIXED_LENGTH], dtype=np.float32)
+
+
+def _padded(rows: Any) -> Any:
+    """To whole registers, without which faiss's 8-bit scan is many times slower. L1 gains nothing."""
     return np.pad(rows, ((0, 0), (0, -rows.shape[1] % 32)))
 
 

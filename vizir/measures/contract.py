@@ -41,7 +41,7 @@ class Measure(Parameterised):
         raise NotImplementedError
 
     def sketch(self, descriptor: "Descriptor") -> Sketch | None:
-        """Optional: a lower bound of the distance, which makes batches faster and changes no result."""
+        """Optional: a lower bound of the distance, which makes large scans faster and changes no result."""
         return None
 
     def effort(self, descriptor: "Descriptor") -> float:

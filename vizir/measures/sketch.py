@@ -1,4 +1,4 @@
-"""Lower bounds of a measure, with which a batch of queries rules out most rows cheaply."""
+"""Lower bounds of a measure, with which a scan rules out most rows cheaply."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from vizir.kernels.vectors import vector, vector_at
 class Sketch(NamedTuple):
     """Promises that a distance is at least `unit` × Σ|a − b|, where a and b are the sketches of its rows.
 
-    `kernel(row, out)` writes `length` numbers to the `float32` array `out`. They are then clipped to 0..255
-    and rounded. That is allowed for, but the bound is tightest if they use this range.
+    `kernel(row, out)` writes `length` numbers to the `float32` array `out`. They are then clipped to ±1024,
+    pooled and rounded. That is allowed for, but the bound is tightest if they span about 0..255.
     `example` gives back the values from which `Measure.prepare` made a query.
     """
 

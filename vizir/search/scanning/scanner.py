@@ -190,12 +190,11 @@ def _tasks(
             lacking[columns.absent] = lacking.get(columns.absent, 0) + rows
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
-    is_planned = scan.shortcuts and 4 * sum(len(task.block) for task in tasks) >= _LARGE_FROM
-    sieve = None
-    if is_planned:
+    size, sieve = sum(len(task.block) for task in tasks), None
+    if scan.shortcuts and 4 * size >= _LARGE_FROM:
         largest = max(tasks, key=lambda task: len(task.block))
         plan(program, largest.columns, len(largest.block))
-        if sieve := program.sieve():
+        if size >= _LARGE_FROM and (sieve := program.sieve()):
             for task in tasks:
                 task.addresses = sieve.table(task.block, task.columns, together)
     if tasks:
