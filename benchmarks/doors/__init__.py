@@ -20,6 +20,7 @@ from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 
 _SIZES = 1000, 100_000
 _LARGEST_FOR_HEAVY = 100_000
+_FIRST_SEARCHES = 48  # A process makes its tiles only once it has searched for a while.
 _WIDEST_GAP = 2
 _MOST_ADDED = {"gRPC": 1.5, "HTTP": 2, "MRML": 2}  # Milliseconds, to a search by item.
 _FAILED = "failed"
@@ -52,6 +53,8 @@ def _at_size(size: int) -> Iterator[Row]:
     with pinned(), tempfile.TemporaryDirectory() as folder, Stage(Path(folder), size) as stage:
         with opened_doors(stage) as doors:
             start_up, commands = _start_up(stage, doors)
+            for door in doors * _FIRST_SEARCHES:
+                door.catch_up(stage.examples[0])
             empty = {door.name: _empty_seconds(door, stage) for door in doors[1:]}
             matrix: Matrix = {"Empty round trip": {door: Cell(time) for door, time in empty.items()}}
             for feature in features(stage, Floor(stage)):
