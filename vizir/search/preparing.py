@@ -9,7 +9,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Description, Descriptor
 from vizir.descriptors.extraction import describes_text
 from vizir.descriptors.verifying import verifies
-from vizir.errors import InvalidArgumentError
+from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.catalogue import bind_measure
 from vizir.measures.words import FromWords
@@ -34,10 +34,6 @@ MODELS = {
 MOST_DIMENSIONS = 10_000
 _LONG_TEXT = 200  # Characters. The usual models read 64 or 77 tokens.
 _EVERYTHING = 2**62
-
-
-class BlankExampleError(InvalidArgumentError):
-    """The query is right, but its descriptors find nothing to describe in its examples."""
 
 
 class PreparedQuery:
@@ -118,7 +114,8 @@ class PreparedQuery:
         # A blank picture is passed over, as long as another example can lead the search.
         leading = "like" if any(example.role == "like" for example in examples) else "unlike"
         if leading in blanks and not self._with_role(leading, marks):
-            raise BlankExampleError(f"No descriptor of this search applies. {blanks[leading]}")
+            reason = NotApplicableError(blanks[leading])
+            raise InvalidArgumentError(f"No descriptor of this search applies. {reason}") from reason
         return marks
 
     def _wanted(self, example: Example, fitting: list[Descriptor]) -> list[Descriptor]:

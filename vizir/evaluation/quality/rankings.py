@@ -9,12 +9,11 @@ from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array
-from vizir.errors import InvalidArgumentError
+from vizir.errors import InvalidArgumentError, NotApplicableError
 from vizir.evaluation.quality.records import Method
 from vizir.evaluation.table import Table
 from vizir.evaluation.workbench import Workbench
 from vizir.search.plan import WHOLE
-from vizir.search.preparing import BlankExampleError
 from vizir.search.query import Example, Query
 from vizir.search.scoring import Feature
 from vizir.search.where import Where
@@ -116,7 +115,7 @@ class Ranker:
         try:
             return self._bench.library.rank_batch(asked)
         except InvalidArgumentError as error:
-            if not (lenient or isinstance(error, BlankExampleError)):
+            if not (lenient or isinstance(error.__cause__, NotApplicableError)):
                 raise
         if len(asked) == 1:
             return [([], np.empty(0))]
