@@ -14,7 +14,7 @@ from benchmarks.doors.features import BY_ITEM, PAGE, Feature, features
 from benchmarks.doors.floor import Floor
 from benchmarks.doors.servers import bare_process, opened_doors
 from benchmarks.doors.stage import Stage
-from benchmarks.doors.stopwatch import seconds_of, spent
+from benchmarks.support.stopwatch import seconds_of, spent
 from benchmarks.support.table import Options, Row, print_markdown
 from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.doors.stage import Stage
-from benchmarks.doors.stopwatch import seconds_here
+from benchmarks.support.stopwatch import seconds_here
 from vizir.columns.block import ID
 from vizir.describing import describe_with_scheme
 from vizir.library.embedded import DATABASE

@@ -10,8 +10,8 @@ from http.client import HTTPConnection
 import vizir
 from benchmarks.doors import clients
 from benchmarks.doors.stage import Stage
-from benchmarks.doors.stopwatch import children
 from benchmarks.support.peers import wait_for_shards
+from benchmarks.support.stopwatch import children
 from benchmarks.support.timing import run
 from vizir_services.local.mesh import Mesh
 from vizir_services.local.process import Process, free_port

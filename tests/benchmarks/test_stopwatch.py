@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from benchmarks.doors.stopwatch import spent
+from benchmarks.support.stopwatch import spent
 
 _WORK = "import time\nwhile time.process_time() < 0.1: pass\nprint(flush=True); input()"
 

@@ -114,8 +114,8 @@ class PreparedQuery:
         # A blank picture is passed over, as long as another example can lead the search.
         leading = "like" if any(example.role == "like" for example in examples) else "unlike"
         if leading in blanks and not self._with_role(leading, marks):
-            reason = NotApplicableError(blanks[leading])
-            raise InvalidArgumentError(f"No descriptor of this search applies. {reason}") from reason
+            blank = NotApplicableError(blanks[leading])
+            raise InvalidArgumentError(f"No descriptor of this search applies. {blank}") from blank
         return marks
 
     def _wanted(self, example: Example, fitting: list[Descriptor]) -> list[Descriptor]:

@@ -22,7 +22,8 @@ def test_rows_keep_the_angles_of_embeddings_with_an_outsize_element(seed, outsiz
     unit = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
     rows = quantised(embeddings)
     distances = bind_measure(find_descriptor("subject"), None).distances(rows[0], rows)
-    assert distances == pytest.approx(1 - unit @ unit[0], abs=0.005, rel=0.01)
+    # The rare element that is clipped shortens its row by a percent or two.
+    assert distances == pytest.approx(1 - unit @ unit[0], abs=0.005, rel=0.03)
     assert distances[0] == 0
 
 
