@@ -37,7 +37,9 @@ lint: .venv/installed-dev
 protos: .venv/installed-dev
 	$(BIN)/python protos/generate.py
 
+# PySceneDetect asks for another build of OpenCV, so it comes without its dependencies.
 bench: .venv/installed-bench servers browser
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps scenedetect tqdm
 	$(BIN)/python -m benchmarks $(BENCH)
 
 soak: .venv/installed-test servers
