@@ -8,7 +8,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from vizir.errors import StoreError
+from vizir.paths import AnyPath, shown
+
 PARTIAL = ".partial"
+
+
+@contextmanager
+def naming_failure(file: AnyPath) -> Iterator[None]:
+    """Turns the system's errors into a message on the file that the user asked to have written."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from io import BytesIO
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from vizir import Example, Hit, Hits, InvalidArgumentError, Library, MediaError, Query, StoreError
-from vizir.files import replacing
+from vizir import Example, Hit, Hits, InvalidArgumentError, Library, MediaError, Query
+from vizir.files import naming_failure, replacing
 from vizir.media.still import open_still
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of, thumbnail
 from vizir.paths import shown
@@ -34,11 +34,8 @@ def check_sheet_name(file: Path) -> None:
 
 def write_sheet(file: Path, page: str) -> None:
     check_sheet_name(file)
-    try:
-        with replacing(file) as stream:
-            stream.write(page.encode())
-    except OSError as error:
-        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+    with naming_failure(file), replacing(file) as stream:
+        stream.write(page.encode())
 
 
 def contact_sheet(library: Library, query: Query, hits: Hits) -> str:

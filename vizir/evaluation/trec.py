@@ -12,12 +12,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from vizir.arrays import Array
-from vizir.errors import InvalidArgumentError, StoreError
+from vizir.errors import InvalidArgumentError
 from vizir.evaluation.quality.records import Evaluation, Method
 from vizir.evaluation.truth.naming import common_folder
 from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.truth.resolving import pages_of, relevance_of
-from vizir.files import replacing
+from vizir.files import naming_failure, replacing
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query
 from vizir.search.where import Where
@@ -70,22 +70,15 @@ def write_run(
     tag = quote(str(method), safe=":,=()")
     endings = [f" {rank + 1} {length - rank} {tag}\n" for rank in range(length)]
     rankings = _rankings(library, relevance.ids, queries, method, options.where, length)
-    try:
-        with replacing(files[0]) as run, replacing(files[1]) as qrels:
-            for row, ranking in zip(queries.tolist(), rankings, strict=True):
-                own = relevance.ids[row]
-                hits = [names[id] for id in ranking if id != own and id in names]
-                query, rows = names[own], np.flatnonzero(relevance.relevant(np.array([row]))).tolist()
-                run.write(
-                    "".join(
-                        [f"{query} Q0 {hit}{end}" for hit, end in zip(hits, endings, strict=False)]
-                    ).encode()
-                )
-                qrels.write(
-                    "".join([f"{query} 0 {names[relevance.ids[other]]} 1\n" for other in rows]).encode()
-                )
-    except OSError as error:
-        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+    with naming_failure(file), replacing(files[0]) as run, replacing(files[1]) as qrels:
+        for row, ranking in zip(queries.tolist(), rankings, strict=True):
+            own = relevance.ids[row]
+            hits = [names[id] for id in ranking if id != own and id in names]
+            query, rows = names[own], np.flatnonzero(relevance.relevant(np.array([row]))).tolist()
+            run.write(
+                "".join([f"{query} Q0 {hit}{end}" for hit, end in zip(hits, endings, strict=False)]).encode()
+            )
+            qrels.write("".join([f"{query} 0 {names[relevance.ids[other]]} 1\n" for other in rows]).encode())
     return files
 
 

@@ -9,7 +9,7 @@ from isal import igzip, isal_zlib
 from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
-from vizir.files import replacing
+from vizir.files import naming_failure, replacing
 from vizir.paths import shown
 from vizir.serial import from_json, record_json, to_json
 from vizir.store.records import Change, ItemId
@@ -49,13 +49,11 @@ def packed(parts: Iterable[Part]) -> Iterator[bytes]:
 
 def write_export(file: Path, content: Iterable[bytes]) -> None:
     """Replaces an earlier export, and no other file."""
-    try:
+    with naming_failure(file):
         if file.exists() and not (file.is_file() and (not file.stat().st_size or _is_export(file))):
             raise InvalidArgumentError(f"{shown(file)} exists and is not an export. Choose another name.")
         with replacing(file, durable=True) as stream:
             stream.writelines(content)
-    except OSError as error:
-        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
 
 
 def read_export(file: Path, name: str) -> Generator[Part, None, None]:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Literal, Protocol
 
-from vizir.errors import InvalidArgumentError, StoreError
+from vizir.errors import InvalidArgumentError
 from vizir.evaluation.reports.outline import Report
 from vizir.evaluation.reports.page import page_of
 from vizir.evaluation.reports.spreadsheet import csv_of
-from vizir.files import replacing
+from vizir.files import naming_failure, replacing
 from vizir.paths import AnyPath, resolved, shown
 from vizir.serial import to_json
 
@@ -38,8 +38,5 @@ def checked_format(file: AnyPath) -> Format:
 
 def write_report(file: AnyPath, result: Reported) -> None:
     text = report_text(result, checked_format(file))
-    try:
-        with replacing(Path(resolved(file))) as stream:
-            stream.write(text.encode())
-    except OSError as error:
-        raise StoreError(f"Cannot write {shown(file)}: {error.strerror}.") from error
+    with naming_failure(file), replacing(Path(resolved(file))) as stream:
+        stream.write(text.encode())
