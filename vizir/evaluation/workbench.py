@@ -10,7 +10,7 @@ from vizir.measures.catalogue import bind_measure
 from vizir.search.engine import Engine
 from vizir.search.query import Example, Query
 from vizir.search.rows import stored_rows
-from vizir.search.scoring import Feature
+from vizir.search.scoring import Feature, features_of
 from vizir.store.interface import Store
 
 if TYPE_CHECKING:
@@ -39,10 +39,7 @@ class Workbench:
         query = Query(
             (Example(values={}),), descriptors=descriptors, measure=measure, measures={**(measures or {})}
         )
-        return [
-            Feature(self.bind(m.descriptor, m.measure).rescaled(m.scale), m.weight)
-            for m in self.holdings.members(query)
-        ]
+        return features_of(self.holdings.members(query), self.bind)
 
     def table(self, ids: Sequence[str], descriptors: Sequence[Descriptor]) -> Table:
         return Table(ids, stored_rows(self.store, ids, descriptors))

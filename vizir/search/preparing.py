@@ -23,7 +23,7 @@ from vizir.search.logic import axis_label, compile_expression, cubes_from_exampl
 from vizir.search.logic.expression import And, Axis, Expression
 from vizir.search.plan import WHOLE, Condition, Interval, Scan, WeightedSum
 from vizir.search.query import Example, Query, Role
-from vizir.search.scoring import Evidence, Feature, Mark, Scoring, Space
+from vizir.search.scoring import Evidence, Mark, Scoring, Space, features_of
 from vizir.search.where import Where
 
 CUBES = "cubes"
@@ -51,10 +51,7 @@ class PreparedQuery:
         self._holdings = holdings
         self._calibrations = calibrations
         self._dimensions: dict[Axis, list[int]] = {}
-        self.features = [
-            Feature(self._bind(m.descriptor, m.measure).rescaled(m.scale), m.weight)
-            for m in holdings.members(query)
-        ]
+        self.features = features_of(holdings.members(query), self._bind)
         self._reader = reader
         self._marks = self._read_marks(reader)
         self.positives, self.negatives = self._with_role("like"), self._with_role("unlike")

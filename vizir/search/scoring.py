@@ -12,6 +12,7 @@ from vizir.descriptors.stored import stored_form
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.calibration import Calibration
 from vizir.search.plan import WHOLE, Dimension, Ranking, Score, WeightedSum
+from vizir.search.schemes import Member
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class Feature:
     @property
     def descriptor(self) -> Descriptor:
         return self.measure.descriptor
+
+
+def features_of(
+    members: Sequence[Member], bind: Callable[[Descriptor, str | None], BoundMeasure]
+) -> list[Feature]:
+    return [Feature(bind(m.descriptor, m.measure).rescaled(m.scale), m.weight) for m in members]
 
 
 @dataclass(frozen=True, eq=False)
