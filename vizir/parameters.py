@@ -34,6 +34,8 @@ class Parameterised:
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        # A dataclass hashes its fields alone, so all without parameters would collide.
+        cls.__hash__ = lambda self: id(type(self))  # type: ignore[method-assign]
 
     @classmethod
     def configured(cls, parameters: Mapping[str, object]) -> Self:

@@ -30,6 +30,8 @@ def is_within(path: str, folder: str) -> bool:
 def shown(text: AnyPath) -> str:
     """Text with control characters and bytes that are not UTF-8 written as escapes."""
     readable = os.fsdecode(text)
+    if readable.isprintable():
+        return readable
     return "".join(character if character.isprintable() else _escaped(character) for character in readable)
 
 

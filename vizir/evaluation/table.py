@@ -9,7 +9,6 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import kernel
 from vizir.kernels.vectors import padded
-from vizir.measures.block import measure_all
 from vizir.measures.bound import BoundMeasure
 from vizir.search.plan import WHOLE
 from vizir.search.rows import Rows
@@ -31,16 +30,12 @@ class Table:
     def distances(self, measure: BoundMeasure, queries: Array) -> Array:
         """Unscaled, from each of the rows numbered `queries` to every row. Absent rows mean nothing."""
         column = self.rows[measure.descriptor].values
-        distances = np.empty((len(queries), len(self)), np.float32)
-        prepared = measure.prepare_each(column[queries])
-        at, stride = prepared.ctypes.data, prepared.strides[0]
-        _measure_each(measure.address, at, stride, column.ctypes.data, column.strides[0], distances)
-        return distances
+        return measure.between(column[queries], column, is_padded=True)
 
     def scaled(self, measure: BoundMeasure, queries: Array) -> Array:
         """The distances in [0, 1], as a search merges them. It is 1 where either row is absent."""
-        distances, present = self.distances(measure, queries), self.rows[measure.descriptor].present
-        distances /= distances + np.float32(measure.typical)
+        distances = measure.scaled(self.distances(measure, queries))
+        present = self.rows[measure.descriptor].present
         distances[:, ~present] = 1
         distances[~present[queries]] = 1
         return distances
@@ -55,12 +50,6 @@ class Table:
             typical, weight = np.float32(feature.measure.typical), np.float32(feature.weight / total * WHOLE)
             _add_shares(distances.ravel(), typical, weight, scores.ravel())
         return scores
-
-
-@kernel
-def _measure_each(address: int, queries_at: int, stride: int, column_at: int, size: int, out: Array) -> None:
-    for query in range(len(out)):
-        measure_all(address, queries_at + query * stride, column_at, size, out[query])
 
 
 @kernel

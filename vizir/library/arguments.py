@@ -4,6 +4,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -108,13 +109,11 @@ def _example(given: Any, find: Callable[[str], str | None]) -> Example:
         raise InvalidArgumentError("An example's path is empty.")
     if is_video_file(path := os.path.expanduser(name)):
         return _clip(path, name, find)
-    try:
-        with naming_errors(name):
-            return Example(content=read_file(path, name, DEFAULT_MAX_PIXELS), name=name)
-    except NotFoundError:
-        if id := find(name):
-            return Example(item=id, name=name)
-        raise NotFoundError(f"{shown(name)}: no such file, and no such item in the library") from None
+    with suppress(NotFoundError), naming_errors(name):
+        return Example(content=read_file(path, name, DEFAULT_MAX_PIXELS), name=name)
+    if id := find(name):
+        return Example(item=id, name=name)
+    raise NotFoundError(f"{shown(name)}: no such file, and no such item in the library")
 
 
 def _clip(path: str, name: str, find: Callable[[str], str | None]) -> Example:

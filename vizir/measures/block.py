@@ -96,3 +96,9 @@ def measure_all(address: int, query_at: int, column_at: int, row_bytes: int, out
         count = min(rows.size, out.size - first)
         out_at = np.intp(out.ctypes.data) + 4 * first
         call_block_kernel(address, query_at, column_at + first * row_bytes, rows.ctypes.data, count, out_at)
+
+
+@kernel
+def measure_each(address: int, queries_at: int, stride: int, column_at: int, size: int, out: Array) -> None:
+    for query in range(len(out)):
+        measure_all(address, queries_at + query * stride, column_at, size, out[query])

@@ -11,7 +11,7 @@ from vizir.descriptors.contract import Descriptor
 from vizir.errors import PluginError
 from vizir.kernels.jit import Kernel
 from vizir.kernels.vectors import PADDING, padded
-from vizir.measures.block import compile_block, measure_all
+from vizir.measures.block import compile_block, measure_all, measure_each
 from vizir.measures.calibration import Calibration
 from vizir.measures.contract import Measure
 from vizir.measures.sketch import Sketch
@@ -35,7 +35,7 @@ class BoundMeasure:
         self.descriptor = descriptor
         self._cost = 0.0
         try:
-            self._prepare = measure.preparer(descriptor, calibration or Calibration.neutral(descriptor))
+            self.query_of = measure.preparer(descriptor, calibration or Calibration.neutral(descriptor))
             self.typical = float(measure.typical(descriptor))
             query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
             self.query_bytes, self.query_dtype = query.nbytes, query.dtype
@@ -66,9 +66,13 @@ class BoundMeasure:
         rescaled.typical *= scale
         return rescaled
 
+    def scaled(self, distances: Array) -> Array:
+        """In [0, 1], as a search merges them."""
+        return np.asarray(distances / (distances + np.float32(self.typical)))
+
     def prepare(self, values: Array) -> Array:
         """The padded query. It starts a cache line, since a load across two takes twice as long."""
-        query = self._prepare(values)
+        query = self.query_of(values)
         aligned = aligned_zeros(query.nbytes).view(query.dtype).reshape(query.shape)
         aligned[...] = query
         return aligned
@@ -78,15 +82,20 @@ class BoundMeasure:
         stride = -(-(self.query_bytes + PADDING) // _CACHE_LINE) * _CACHE_LINE
         lines = aligned_zeros(len(rows) * stride).reshape(len(rows), stride).view(self.query_dtype)
         if len(rows):
-            lines[:, : self.query_bytes // lines.itemsize] = [self._prepare(values) for values in rows]
+            lines[:, : self.query_bytes // lines.itemsize] = [self.query_of(values) for values in rows]
         return lines
 
     def distances(self, values: Array, column: Array) -> Array:
         """Unscaled distances from one row of values to every row of a column."""
-        query = self.prepare(values)
-        column = padded(np.asarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length))
-        distances = np.empty(len(column), np.float32)
-        measure_all(self.address, query.ctypes.data, column.ctypes.data, column.strides[0], distances)
+        return np.asarray(self.between(values[None], column)[0])
+
+    def between(self, examples: Array, column: Array, *, is_padded: bool = False) -> Array:
+        """Unscaled distances, with a line for each example."""
+        if not is_padded:
+            column = padded(np.asarray(column, self.descriptor.dtype).reshape(-1, self.descriptor.length))
+        queries, distances = self.prepare_each(examples), np.empty((len(examples), len(column)), np.float32)
+        at, stride = queries.ctypes.data, queries.strides[0]
+        measure_each(self.address, at, stride, column.ctypes.data, column.strides[0], distances)
         return distances
 
     def cost(self, column: Array) -> float:

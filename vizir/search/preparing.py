@@ -6,23 +6,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from vizir.arrays import Array
-from vizir.descriptors.contract import Description, Descriptor
-from vizir.descriptors.extraction import describes_text
-from vizir.descriptors.verifying import verifies
-from vizir.errors import InvalidArgumentError, NotApplicableError
+from vizir.descriptors.contract import Descriptor
+from vizir.errors import InvalidArgumentError
 from vizir.measures.bound import BoundMeasure
 from vizir.measures.catalogue import bind_measure
-from vizir.measures.words import FromWords
 from vizir.registry import unknown_name
 from vizir.search import feedback, reranking
 from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
-from vizir.search.examples import ExampleReader, example_name
+from vizir.search.examples import ExampleReader
 from vizir.search.feedback.marks import distances_among
 from vizir.search.logic import axis_label, compile_expression, cubes_from_examples
 from vizir.search.logic.expression import And, Axis, Expression
+from vizir.search.marking import Marking
 from vizir.search.plan import WHOLE, Condition, Interval, Scan, WeightedSum
-from vizir.search.query import Example, Query, Role
+from vizir.search.query import Query
 from vizir.search.scoring import Evidence, Mark, Scoring, Space, features_of
 from vizir.search.where import Where
 
@@ -32,7 +30,6 @@ MODELS = {
     CUBES: "Keeps what lies in cubes around the positive examples, and not in the negative ones.",
 }
 MOST_DIMENSIONS = 10_000
-_LONG_TEXT = 200  # Characters. The usual models read 64 or 77 tokens.
 _EVERYTHING = 2**62
 
 
@@ -46,83 +43,28 @@ class PreparedQuery:
             raise InvalidArgumentError(unknown_name("model", str(query.model), list(MODELS)))
         self.query = query
         self.depth = _depth(query.rerank)
-        self.notes: list[str] = []
         self.space = Space()
         self._holdings = holdings
         self._calibrations = calibrations
         self._dimensions: dict[Axis, list[int]] = {}
         self.features = features_of(holdings.members(query), self._bind)
         self._reader = reader
-        self._marks = self._read_marks(reader)
-        self.positives, self.negatives = self._with_role("like"), self._with_role("unlike")
+        ranked = [feature.descriptor for feature in self.features]
+        marking = Marking(query, ranked, holdings, reader, self._bind)
+        self._marks = marking.marks
+        self.positives, self.negatives = marking.by_role["like"], marking.by_role["unlike"]
         self.expression = self._expression()
         condition = None if self.expression is None else compile_expression(self.expression, self._needed)
         self.scoring = self._learn(condition)
-        axes = [Axis(feature.descriptor.label) for feature in self.features if query.coordinates]
+        axes = [Axis(descriptor.label) for descriptor in ranked if query.coordinates]
         self.axes = {
             axis_label(axis): found for axis in (*axes, *query.axes) if (found := self._dimensions_of(axis))
         }
-        self.notes += self.scoring.notes
+        self.notes = [*marking.notes, *self.scoring.notes]
         self.scan = self._scan(condition)
 
     def _bind(self, descriptor: Descriptor, measure: str | None) -> BoundMeasure:
         return bind_measure(descriptor, measure, self._calibrations)
-
-    def _read_marks(self, reader: ExampleReader) -> list[Mark]:
-        examples, ranked = self.query.examples, [feature.descriptor for feature in self.features]
-        on_axes = [
-            self._holdings.held(axis.descriptor) for axis in (*self.query.condition_axes, *self.query.axes)
-        ]
-        every = list(dict.fromkeys([*ranked, *on_axes]))
-        # Beside the descriptors that were chosen for the pictures, the one for words serves only words.
-        added = self._holdings.added_for_words(self.query) if self.query.descriptors else None
-        for_pictures = [descriptor for descriptor in every if descriptor != added or descriptor in on_axes]
-        for_words = list(filter(describes_text, every))
-        wanted = [self._wanted(e, for_pictures if e.text is None else for_words) for e in examples]
-        if any(len(example.text or "") > _LONG_TEXT for example in examples):
-            self.notes.append("A model reads only the start of so long a text. Put what matters first.")
-        if added and all(example.text for example in examples):
-            self.notes.append(f"Words count only by {added.label}. The other descriptors need a picture.")
-        verifying = [descriptor for descriptor in ranked if self.depth and verifies(descriptor)]
-        marks = []
-        blanks: dict[Role, str] = {}
-        for example, (id, described) in zip(
-            examples, reader.read(examples, wanted, bool(verifying)), strict=True
-        ):
-            values = {d: found.values for d, found in described.items() if isinstance(found, Description)}
-            reasons = [
-                f"{descriptor.label} was left out for {example_name(example)}: {reason}"
-                for descriptor, reason in described.items()
-                if isinstance(reason, str)
-            ]
-            if example.role != "neutral" and values.keys().isdisjoint(ranked):
-                reason = next(iter(reasons), f"{example_name(example)} counts for none of them.")
-                if not reasons:
-                    raise InvalidArgumentError(f"No descriptor of this search applies. {reason}")
-                blanks.setdefault(example.role, reason)
-            self.notes += reasons
-            payloads = {
-                d: found.payload
-                for d in verifying
-                if isinstance(found := described.get(d), Description) and found.payload
-            }
-            apart = {d: self._bind(d, FromWords.name) for d in values if example.text and d.text_lies_apart}
-            marks.append(Mark(values, example.weight, id, payloads, apart))
-        # A blank picture is passed over, as long as another example can lead the search.
-        leading = "like" if any(example.role == "like" for example in examples) else "unlike"
-        if leading in blanks and not self._with_role(leading, marks):
-            blank = NotApplicableError(blanks[leading])
-            raise InvalidArgumentError(f"No descriptor of this search applies. {blank}") from blank
-        return marks
-
-    def _wanted(self, example: Example, fitting: list[Descriptor]) -> list[Descriptor]:
-        return fitting if example.descriptors is None else self._holdings.among(fitting, example.descriptors)
-
-    def _with_role(self, role: Role, marks: list[Mark] | None = None) -> list[Mark]:
-        """Those that a descriptor of the search applies to."""
-        ranked = [feature.descriptor for feature in self.features]
-        pairs = zip(marks or self._marks, self.query.examples, strict=True)
-        return [mark for mark, e in pairs if e.role == role and not mark.values.keys().isdisjoint(ranked)]
 
     def _expression(self) -> Expression | None:
         given = self.query.condition
@@ -144,7 +86,7 @@ class PreparedQuery:
         measure = (
             own[0] if own and not axis.measure else self._bind(descriptor, axis.measure or self.query.measure)
         )
-        marks = [self._marks[position] for position in axis.to] or self._with_role("like")
+        marks = [self._marks[position] for position in axis.to] or self.positives
         found = [
             self.space.distance_to(m.values[descriptor], m.measure_for(measure))
             for m in marks

@@ -73,7 +73,7 @@ class Space:
         return tuple(self._numbers)
 
     def distance_to(self, values: Array, measure: BoundMeasure) -> int:
-        dimension = self.add(measure, measure.prepare(values), measure.typical)
+        dimension = self.add(measure, measure.query_of(values), measure.typical)
         self.origins.setdefault(dimension, values)
         return dimension
 

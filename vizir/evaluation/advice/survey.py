@@ -39,7 +39,7 @@ class Survey:
         label, rows = member.descriptor.label, np.flatnonzero(present)
         distances = self._table.distances(measure, np.arange(len(self._table)))
         distances[:, ~present] = distances[~present] = 0
-        scaled = self._scaled[number] = distances / (distances + np.float32(measure.typical))
+        scaled = self._scaled[number] = measure.scaled(distances)
         scaled[:, ~present] = 1
         typical = measure.typical / (member.scale or 1)
         return Rating(

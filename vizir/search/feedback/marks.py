@@ -38,24 +38,19 @@ def rows_of(marks: Sequence[Mark], descriptor: Descriptor) -> tuple[Array, Array
 
 def scaled_distances(feature: Feature, examples: Array, rows: Array) -> Array:
     """A line for each example, on the scale of the scan."""
-    distances = np.array([feature.measure.distances(values, rows) for values in examples], float)
-    return np.asarray(distances / (distances + feature.measure.typical))
+    return feature.measure.scaled(feature.measure.between(examples, rows).astype(float))
 
 
 def distances_among(marks: Sequence[Mark], measure: BoundMeasure) -> Array:
     """The scaled distance from each mark to every other, as the scan finds it. All have the descriptor."""
     descriptor = measure.descriptor
     rows = np.array([mark.values[descriptor] for mark in marks], descriptor.dtype)
-
-    def seen_from(values: Array, by: BoundMeasure) -> Array:
-        raw = by.distances(values, rows)
-        return np.asarray(raw / (raw + np.float32(by.typical)))
-
-    distances = np.array([seen_from(values, measure) for values in rows])
-    pictures = np.array([descriptor not in mark.apart for mark in marks])
-    for words in np.flatnonzero(~pictures).tolist():
-        across = seen_from(rows[words], marks[words].apart[descriptor])[pictures]
-        distances[words, pictures] = distances[pictures, words] = across
+    distances = measure.scaled(measure.between(rows, rows))
+    pictures = [number for number, mark in enumerate(marks) if descriptor not in mark.apart]
+    for words, mark in enumerate(marks):
+        if apart := mark.apart.get(descriptor):
+            across = apart.scaled(apart.distances(rows[words], rows[pictures]))
+            distances[words, pictures] = distances[pictures, words] = across
     return distances
 
 
