@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.columns.block import Block
@@ -44,6 +46,10 @@ class Store(ABC):
     def write(self, change: Change) -> None:
         """Durable when it returns. Every changed item takes a number of its own, and the write the next."""
 
+    def write_with(self, parts: Iterable[ItemRecord], change: Change) -> None:
+        """One write, which also holds the parts of its videos. A store may take those a few at a time."""
+        self.write(replace(change, items=[*parts, *change.items]))
+
     @abstractmethod
     def revision(self) -> Revision:
         """The revision after the latest write."""
@@ -76,6 +82,10 @@ class Store(ABC):
     def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
         """All that a hit shows. A remote store gets it in one call."""
         return self.facts(ids), self.files_of(ids), self.labels_of(ids)
+
+    @abstractmethod
+    def paths(self) -> Iterator[tuple[Array, list[str]]]:
+        """Pages of ids, each with a path: all files that are present, and the names of all descriptions."""
 
     @abstractmethod
     def roots(self) -> list[str]: ...

@@ -7,7 +7,14 @@ from typing import Any
 from msgspec.structs import asdict
 
 from vizir.dates import moment_from
+from vizir.items import Item
 from vizir.store.interface import Store
+
+
+def items_of(store: Store, ids: Sequence[str]) -> list[Item]:
+    """In the order of the ids, without those that do not exist."""
+    fields = item_fields(store, ids)
+    return [Item(**fields[id]) for id in ids if id in fields]
 
 
 def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:

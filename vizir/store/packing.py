@@ -15,6 +15,7 @@ from vizir.store.interface import Profile
 from vizir.store.records import KINDS, Facts, ItemRecord, StoredDescriptor
 
 _FACTS = struct.Struct("<qqIIB")
+DESCRIPTION = bytes([KINDS.index("description")])  # How its packed facts end.
 
 
 class _Layout(NamedTuple):

@@ -70,6 +70,12 @@ class Facts(Record, frozen=True):
     parts: Annotated[int, Meta(ge=0, lt=16**5)] = 0  # A video's shots, or a shot's key frames.
 
 
+class Named(Record, frozen=True):
+    """Of an item's facts, only this."""
+
+    name: str = ""
+
+
 class ItemRecord(Record, frozen=True):
     """`rows` and `payloads` are keyed by descriptor identity. Rows are little-endian."""
 

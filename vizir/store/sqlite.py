@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from vizir.columns.block import ID
+from vizir.arrays import Array
+from vizir.columns.block import ID, id_array
 from vizir.errors import StoreError
 from vizir.serial import from_json
 from vizir.store.interface import Delta, Profile, Store
-from vizir.store.packing import Packer
+from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
     Change,
     ContentTrouble,
@@ -26,6 +27,7 @@ from vizir.store.records import (
     ItemRecord,
     Label,
     LabelKind,
+    Named,
     Revision,
     StoredDescriptor,
     Trouble,
@@ -38,6 +40,7 @@ _FILES = """SELECT path, relative, size, modified, item, trouble, missing, repla
     FROM files JOIN roots ON root = number"""
 _LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
 _NAME_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()  # `os.fsdecode`, without its call.
+_PATHS_A_PAGE = 4096
 _DUMP_BATCH = 500
 _DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
 
@@ -65,9 +68,12 @@ class SqliteStore(Store):
 
     def write(self, change: Change) -> None:
         if change:
-            with self._database.transaction("BEGIN IMMEDIATE") as connection:
-                Writer(connection).apply(change)
-            self._written(change)
+            self.write_with((), change)
+
+    def write_with(self, parts: Iterable[ItemRecord], change: Change) -> None:
+        with self._database.transaction("BEGIN IMMEDIATE") as connection:
+            Writer(connection).apply(change, parts)
+        self._written(change)
 
     def revision(self) -> Revision:
         return Revision(*next(iter(self._database.fetch(_LATEST)), ()))
@@ -122,6 +128,23 @@ class SqliteStore(Store):
         with self._database.transaction() as connection:
             rows = fetch_by_id(connection, _ITEMS + " AND id IN ({})", ids)
             return {item.id: item for item in self._item_records(rows, connection if payloads else None)}
+
+    def paths(self) -> Iterator[tuple[Array, list[str]]]:
+        files = "SELECT item, relative FROM files WHERE root = ? AND item IS NOT NULL AND NOT missing"
+        # Joining them in SQLite takes half as long as fetching each.
+        names = """SELECT group_concat(hex(id), ''), CAST('[' || group_concat(facts) || ']' AS BLOB)
+            FROM items WHERE revision > ?1 AND revision <= ?1 + ?2 AND substr(filter_facts, -1) = ?3"""
+        with _decoding, self._database.transaction() as connection:
+            for number, root in connection.execute("SELECT number, path FROM roots").fetchall():
+                cursor, folder = connection.execute(files, [number]), os.path.join(os.fsdecode(root), "")
+                while rows := cursor.fetchmany(_PATHS_A_PAGE):
+                    ids = np.frombuffer(b"".join([id for id, _ in rows]), ID)
+                    yield ids, [folder + relative.decode(*_NAME_CODEC) for _, relative in rows]
+            [(last,)] = connection.execute("SELECT ifnull(max(revision), 0) FROM items")
+            for after in range(0, last, _PATHS_A_PAGE):
+                [(digits, facts)] = connection.execute(names, (after, _PATHS_A_PAGE, DESCRIPTION))
+                if digits:
+                    yield id_array([digits]), [each.name for each in from_json(facts, list[Named])]
 
     def roots(self) -> list[str]:
         return [os.fsdecode(path) for (path,) in self._database.fetch("SELECT path FROM roots ORDER BY path")]

@@ -5,14 +5,17 @@ import os
 import secrets
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from vizir.serial import from_json, record_json, to_json
+from vizir.spool import in_lists
 from vizir.store.interface import Profile
 from vizir.store.packing import Packer, ends_trouble, outdated_payloads, packed_facts
 from vizir.store.records import Change, FileRecord, ItemRecord, Label, StoredDescriptor
 from vizir.store.sqlite_connections import fetch_by_id
+
+_PARTS_AT_ONCE = 64
 
 
 class Writer:
@@ -24,9 +27,12 @@ class Writer:
         self._profile_number = cache(self._find_profile)
         self._root_number = cache(self._find_root)
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Change, parts: Iterable[ItemRecord] = ()) -> None:
         if change.descriptors or change.items:
-            self._put_items(self._put_descriptors(change.descriptors), change.items)
+            packer = self._put_descriptors(change.descriptors)
+            for some in in_lists(parts, _PARTS_AT_ONCE):
+                self._put_items(packer, some)
+            self._put_items(packer, change.items)
         self._many(
             "REPLACE INTO troubles VALUES (?, ?, ?)",
             [(bytes.fromhex(t.item), t.trouble.stage, to_json(t.trouble)) for t in change.troubles],

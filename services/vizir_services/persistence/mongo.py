@@ -13,11 +13,12 @@ import numpy as np
 from pymongo import MongoClient
 from pymongo.errors import ConnectionFailure, PyMongoError
 
-from vizir.columns.block import ID
+from vizir.arrays import Array
+from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError, StoreError, UnavailableError
 from vizir.serial import Value, from_json, to_json
 from vizir.store.interface import Delta, Profile, Store
-from vizir.store.packing import Packer
+from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
     Change,
     ContentTrouble,
@@ -27,6 +28,7 @@ from vizir.store.records import (
     ItemRecord,
     Label,
     LabelKind,
+    Named,
     Revision,
     StoredDescriptor,
 )
@@ -165,6 +167,16 @@ class MongoStore(Store):
             _labels(entry for entry in entries if "name" in entry),
         )
 
+    def paths(self) -> Iterator[tuple[Array, list[str]]]:
+        with self._using() as database:
+            for entries in _batches(database.files.find({"item": {"$exists": True}}, ["body"]), IDS_AT_ONCE):
+                files = [file for file in _decoded(entries, FileRecord) if file.item and not file.missing]
+                yield id_array(file.item or "" for file in files), [file.path for file in files]
+            for entries in _batches(database.items.find(LIVING, ["filter_facts", "facts"]), IDS_AT_ONCE):
+                named = [entry for entry in entries if entry["filter_facts"].endswith(DESCRIPTION)]
+                ids = np.array([entry["_id"] for entry in named], ID)
+                yield ids, [from_json(entry["facts"], Named).name for entry in named]
+
     def roots(self) -> list[str]:
         with self._using() as database:
             return [os.fsdecode(root) for root in sorted(filter(None, database.files.distinct("root")))]
@@ -297,8 +309,7 @@ class MongoStore(Store):
 
     def _changes(self, state: State) -> Iterator[Change]:
         def batches(collection: str, condition: Entry, size: int = _DUMP_BATCH) -> Iterator[list[Entry]]:
-            cursor = self._database[collection].find(condition)
-            return iter(lambda: list(islice(cursor, size)), [])
+            return _batches(self._database[collection].find(condition), size)
 
         yield Change(descriptors=state.descriptors)
         has_payloads = bool(self._database.payloads.find_one())
@@ -312,6 +323,10 @@ class MongoStore(Store):
             yield Change(files=_decoded(entries, FileRecord))
         for entries in batches("documents", KEPT):
             yield Change(documents=_decoded(entries, Document))
+
+
+def _batches(cursor: Iterator[Entry], size: int) -> Iterator[list[Entry]]:
+    return iter(lambda: list(islice(cursor, size)), [])
 
 
 def _decoded(entries: Iterable[Entry], kind: type[Value]) -> list[Value]:

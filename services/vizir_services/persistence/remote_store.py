@@ -5,6 +5,7 @@ from typing import Any
 
 import grpc
 
+from vizir.arrays import Array
 from vizir.errors import StoreError
 from vizir.store.interface import Delta, Profile, Store
 from vizir.store.records import (
@@ -20,7 +21,7 @@ from vizir.store.records import (
     StoredDescriptor,
 )
 from vizir_services.persistence.retrying import PATIENCE, Result, retried
-from vizir_services.persistence.store_messages import Records, Request, Subject, delta_from, pages
+from vizir_services.persistence.store_messages import Records, Request, Subject, delta_from, pages, paths_from
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
@@ -80,6 +81,11 @@ class RemoteStore(Store):
     def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
         records = self._read("details", ids)
         return records.facts, records.files, records.labels
+
+    def paths(self) -> Iterator[tuple[Array, list[str]]]:
+        # Repeated as a whole, so the pages are gathered first.
+        pages = self._call(lambda: list(self._stub.ListPaths(Empty(), timeout=_BULK_DEADLINE)))
+        return map(paths_from, pages)
 
     def roots(self) -> list[str]:
         return self._read("roots").roots

@@ -7,8 +7,10 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
+from vizir.arrays import Array
 from vizir.columns.block import FACTS, ID, Block
 from vizir.errors import InvalidArgumentError
+from vizir.serial import from_json, record_json
 from vizir.store.interface import Delta, Profile
 from vizir.store.records import (
     ContentTrouble,
@@ -23,7 +25,7 @@ from vizir.store.records import (
     StoredDescriptor,
 )
 from vizir_services.rpc.messages import Wire, from_message, to_message
-from vizir_services.v1.store_pb2 import DeltaPart, StoreRevision
+from vizir_services.v1.store_pb2 import DeltaPart, StorePaths, StoreRevision
 
 PAGE = 2**21  # Bytes.
 LARGEST_RECORD = 2**22 - 2**10
@@ -82,6 +84,19 @@ def pages(message: Wire) -> Iterator[Wire]:
         yield message
     else:
         raise InvalidArgumentError(f"A record of {size:,} bytes is too large to send: the limit is 4 MiB.")
+
+
+def path_pages(ids: Array, paths: list[str]) -> Iterator[StorePaths]:
+    page = StorePaths(ids=ids.tobytes(), paths=record_json(paths))
+    if (half := len(paths) // 2) and page.ByteSize() > PAGE:
+        yield from path_pages(ids[:half], paths[:half])
+        yield from path_pages(ids[half:], paths[half:])
+    else:
+        yield page
+
+
+def paths_from(page: StorePaths) -> tuple[Array, list[str]]:
+    return np.frombuffer(page.ids, ID), from_json(page.paths, list[str])
 
 
 def delta_parts(delta: Delta) -> Iterator[DeltaPart]:

@@ -19,6 +19,7 @@ from vizir_services.persistence.store_messages import (
     Subject,
     delta_parts,
     pages,
+    path_pages,
 )
 from vizir_services.rpc.messages import from_message, to_fields, to_message
 from vizir_services.v1 import store_pb2 as wire
@@ -75,6 +76,10 @@ class StoreServicer(StoreServiceServicer):
     def Dump(self, request: Empty, context: grpc.ServicerContext) -> Iterator[wire.StoreChange]:
         for change in self._store.dump():
             yield from pages(to_message(change, wire.StoreChange))
+
+    def ListPaths(self, request: Empty, context: grpc.ServicerContext) -> Iterator[wire.StorePaths]:
+        for ids, paths in self._store.paths():
+            yield from path_pages(ids, paths)
 
     def _records(self, message: wire.StoreRequest) -> Records:
         request = from_message(message, Request)

@@ -807,6 +807,30 @@ class StoreReply(_message.Message):
 Global___StoreReply: _TypeAlias = StoreReply  # noqa: Y015
 
 @_typing.final
+class StorePaths(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    PATHS_FIELD_NUMBER: _builtins.int
+    ids: _builtins.bytes
+    """16 raw bytes for each path."""
+    paths: _builtins.bytes
+    """A JSON array of strings. A byte that is not UTF-8 is a lone surrogate, from U+DC80 to U+DCFF."""
+    def __init__(
+        self,
+        *,
+        ids: _builtins.bytes = ...,
+        paths: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "paths", b"paths"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StorePaths: _TypeAlias = StorePaths  # noqa: Y015
+
+@_typing.final
 class DeltaRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

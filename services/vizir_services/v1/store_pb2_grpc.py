@@ -70,6 +70,11 @@ class StoreServiceStub:
                 request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
                 response_deserializer=vizir_dot_v1_dot_store__pb2.StoreChange.FromString,
                 _registered_method=True)
+        self.ListPaths = channel.unary_stream(
+                '/vizir.v1.StoreService/ListPaths',
+                request_serializer=vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=vizir_dot_v1_dot_store__pb2.StorePaths.FromString,
+                _registered_method=True)
 
 
 class StoreServiceServicer:
@@ -125,6 +130,13 @@ class StoreServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListPaths(self, request, context):
+        """All files that are present, and the names of all items that came as descriptions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StoreServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -162,6 +174,11 @@ def add_StoreServiceServicer_to_server(servicer, server):
                     servicer.Dump,
                     request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
                     response_serializer=vizir_dot_v1_dot_store__pb2.StoreChange.SerializeToString,
+            ),
+            'ListPaths': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListPaths,
+                    request_deserializer=vizir_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=vizir_dot_v1_dot_store__pb2.StorePaths.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -353,6 +370,33 @@ class StoreService:
             '/vizir.v1.StoreService/Dump',
             vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
             vizir_dot_v1_dot_store__pb2.StoreChange.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPaths(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/vizir.v1.StoreService/ListPaths',
+            vizir_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            vizir_dot_v1_dot_store__pb2.StorePaths.FromString,
             options,
             channel_credentials,
             insecure,

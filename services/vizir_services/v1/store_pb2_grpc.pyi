@@ -51,6 +51,8 @@ class StoreServiceStub:
     """The next items that changed, as columns."""
     Dump: _grpc.UnaryStreamMultiCallable[_common_pb2.Empty, _store_pb2.StoreChange]
     """Changes that rebuild the store as it was at one moment."""
+    ListPaths: _grpc.UnaryStreamMultiCallable[_common_pb2.Empty, _store_pb2.StorePaths]
+    """All files that are present, and the names of all items that came as descriptions."""
 
 @_typing.type_check_only
 class StoreServiceAsyncStub(StoreServiceStub):
@@ -71,6 +73,8 @@ class StoreServiceAsyncStub(StoreServiceStub):
     """The next items that changed, as columns."""
     Dump: _aio.UnaryStreamMultiCallable[_common_pb2.Empty, _store_pb2.StoreChange]  # type: ignore[assignment]
     """Changes that rebuild the store as it was at one moment."""
+    ListPaths: _aio.UnaryStreamMultiCallable[_common_pb2.Empty, _store_pb2.StorePaths]  # type: ignore[assignment]
+    """All files that are present, and the names of all items that came as descriptions."""
 
 class StoreServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -130,5 +134,13 @@ class StoreServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_store_pb2.StoreChange], _abc.AsyncIterator[_store_pb2.StoreChange]]:
         """Changes that rebuild the store as it was at one moment."""
+
+    @_abc_1.abstractmethod
+    def ListPaths(
+        self,
+        request: _common_pb2.Empty,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_store_pb2.StorePaths], _abc.AsyncIterator[_store_pb2.StorePaths]]:
+        """All files that are present, and the names of all items that came as descriptions."""
 
 def add_StoreServiceServicer_to_server(servicer: StoreServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -152,6 +152,17 @@ def test_details_and_listeners(store):
     assert heard == [change]
 
 
+def test_paths_are_those_of_present_files_and_the_names_of_descriptions(store):
+    names = {f"{n:032x}": f"{n}/{ODD}" + "long" * 300 for n in range(1, 5000)}
+    named = [ItemRecord(id, Facts("description", name), {}) for id, name in names.items()]
+    files = [FileRecord("/", ODD, item=X), FileRecord("/a", "b/c", item=X), FileRecord("/a", "unread")]
+    files.append(FileRecord("/a", "lost", item=Y, missing=True))
+    store.write(Change(items=[item(X), item(Y), *named], files=files))
+    store.write(Change(dropped_items=[names.popitem()[0]]))
+    found = [pair for ids, paths in store.paths() for pair in zip(id_list(ids), paths, strict=True)]
+    assert sorted(found) == sorted([(X, f"/{ODD}"), (X, "/a/b/c"), *names.items()])
+
+
 def test_changes_and_answers_can_be_larger_than_any_message(store):
     wide = StoredDescriptor("w", "w", "w", "float32", 2**14)
     items = [item(f"{n:032x}", {"w": bytes([n]) * 2**17}, w=bytes([n]) * 2**16) for n in range(100)]
