@@ -19,7 +19,6 @@ from benchmarks.support.table import Options, Row, print_markdown
 from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 
 _SIZES = 1000, 100_000
-_LARGEST_FOR_HEAVY = 100_000
 _FIRST_SEARCHES = 48  # A process makes its tiles only once it has searched for a while.
 _WIDEST_GAP = 2
 _MOST_ADDED = {"gRPC": 1.5, "HTTP": 2, "MRML": 2}  # Milliseconds, to a search by item.
@@ -52,12 +51,13 @@ def measure(options: Options) -> Iterator[Row]:
 def _at_size(size: int) -> Iterator[Row]:
     with pinned(), tempfile.TemporaryDirectory() as folder, Stage(Path(folder), size) as stage:
         with opened_doors(stage) as doors:
-            start_up, commands = _start_up(stage, doors)
+            floor = Floor(stage)
+            start_up, commands = _start_up(stage, doors, floor)
             for door in doors * _FIRST_SEARCHES:
                 door.catch_up(stage.examples[0])
             empty = {door.name: _empty_seconds(door, stage) for door in doors[1:]}
             matrix: Matrix = {"Empty round trip": {door: Cell(time) for door, time in empty.items()}}
-            for feature in features(stage, Floor(stage)):
+            for feature in features(stage, floor):
                 matrix[feature.name] = dict(_cells(feature, doors, empty, stage))
         matrix["Start-up"] = start_up
     names = [door.name for door in doors]
@@ -94,9 +94,6 @@ def _cells(
     python, *others = doors
     yield python.name, Cell(own := seconds(python), feature.limit())
     for door in others:
-        if feature.is_heavy and stage.size > _LARGEST_FOR_HEAVY:
-            yield door.name, "not run" if door.name != "MRML" else "–"
-            continue
         try:
             yield door.name, Cell(seconds(door), own + empty[door.name])
         except NoSuchFeatureError:
@@ -106,13 +103,15 @@ def _cells(
             yield door.name, _FAILED
 
 
-def _start_up(stage: Stage, doors: list[Door]) -> tuple[dict[str, Cell | str], list[Row]]:
+def _start_up(stage: Stage, doors: list[Door], floor: Floor) -> tuple[dict[str, Cell | str], list[Row]]:
     """A new process that searches with a photo, or servers until they are ready."""
     servers = {door.name: spent(door.processes()) for door in doors[2:]}
     search = partial(run, "vizir", "search", stage.photo, "--library", stage.location)
-    imports, python, command, help = cpu_seconds(
+    imports, server_imports, service_imports, python, command, help = cpu_seconds(
         {
             "imports": bare_process,
+            "server": partial(run, "python", "-c", "import numba, cv2, grpc, uvicorn"),
+            "service": partial(run, "python", "-c", "import numpy, grpc, nats"),
             "python": partial(run, "python", "-c", _FIRST_SEARCH, stage.location, stage.photo),
             "search": search,
             "help": partial(run, "vizir", "--help"),
@@ -123,7 +122,11 @@ def _start_up(stage: Stage, doors: list[Door]) -> tuple[dict[str, Cell | str], l
         doors[0].name: Cell(python, imports),
         doors[1].name: Cell(command, imports),
     }
-    cells |= {door: Cell(time) for door, time in servers.items()}
+    # Two peers and the extractor run kernels, and two other services do not. The peers read the table.
+    of_mesh = 3 * server_imports + 2 * service_imports + floor.table("*")
+    cells |= {
+        door: Cell(time, of_mesh if door == "Mesh" else server_imports) for door, time in servers.items()
+    }
     rows = [
         Row(
             f"`vizir {words}`, whole process",

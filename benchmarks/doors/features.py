@@ -19,7 +19,7 @@ class Feature:
     use: Callable[[Door], object]  # Every door must give the same answer.
     limit: Callable[[], float]  # Seconds, for Python.
     before: Callable[[Door], object] | None = None  # Before each use, and not timed.
-    is_heavy: bool = False  # It takes seconds on the largest library, where only Python does it, once.
+    is_heavy: bool = False  # It takes seconds on a large library, where it runs once.
 
 
 def features(stage: Stage, floor: Floor) -> Iterator[Feature]:
