@@ -10,9 +10,8 @@ POINTS = 64
 CURVES = 16  # In pairs that swap when the outline is mirrored.
 HIGHEST = 63
 
-_WORST_MATCH = (
-    96  # Caps the cost of a pair of points, so an odd part costs little. Two more curves fit a byte.
-)
+# Caps the cost of a pair of points, so an odd part costs little. Two more curves fit a byte.
+_WORST_MATCH = 96
 _STRETCH = 16  # The cost of advancing along one outline only.
 _CELLS = POINTS * POINTS
 _QUERY_SIDE = 2 * CURVES * POINTS

@@ -6,7 +6,7 @@ from itertools import pairwise
 from vizir.errors import InvalidArgumentError
 
 
-def weights_from(options: list[str] | None) -> dict[str, float] | None:
+def parse_weights(options: list[str] | None) -> dict[str, float] | None:
     weights = {}
     for option in separated(options):
         name, *weight = split(option, "=")
@@ -19,7 +19,7 @@ def weights_from(options: list[str] | None) -> dict[str, float] | None:
     return weights or None
 
 
-def measures_from(options: list[str] | None) -> tuple[str | None, dict[str, str]]:
+def parse_measures(options: list[str] | None) -> tuple[str | None, dict[str, str]]:
     """The measure for all descriptors, and those for single ones."""
     measures: dict[str, str] = {}
     for option in separated(options):

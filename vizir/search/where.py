@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vizir.dates import seconds_from
 from vizir.errors import InvalidArgumentError
@@ -39,6 +40,10 @@ class Where(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     video: ItemId | None = None  # Only this video.
     # What stands for a video. By default it is listed whole, and searched by its shots and key frames.
     level: tuple[Level, ...] = ()
+
+    def or_at(self, *levels: Level) -> "Where":
+        """With these levels, unless it names its own."""
+        return self if self.level else replace(self, level=levels)
 
 
 WhereLike: TypeAlias = Where | Mapping[str, Any] | None

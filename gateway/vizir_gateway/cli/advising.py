@@ -4,13 +4,8 @@ from typing import Annotated
 
 import typer
 
-from vizir_gateway.cli.options import (
-    DescriptorsOption,
-    JsonOption,
-    LibraryOption,
-    open_existing,
-    weights_from,
-)
+from vizir.search.choice_text import parse_weights
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReplaceOption,
@@ -43,6 +38,8 @@ def advise(
         check_name(save)
     with open_existing(library) as opened:
         where = {"folder": folders} if folders else None
-        advice = opened.advise(weights_from(descriptors), where=where, k=k, seed=seed, progress=show_progress)
+        advice = opened.advise(
+            parse_weights(descriptors), where=where, k=k, seed=seed, progress=show_progress
+        )
         present(advice, reports, as_json)  # First, so that a name that is taken loses nothing.
         offer_scheme(opened, advice, save, replace=replace, hint=advice.is_new and not as_json)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing, weights_from
+from vizir.search.choice_text import parse_weights
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReportsOption,
@@ -39,7 +40,7 @@ def analyze(
     check_reports(reports)
     with open_existing(library) as opened:
         analysis = opened.analyze(
-            weights_from(descriptors),
+            parse_weights(descriptors),
             where={"folder": folders} if folders else None,
             sample=sample,
             seed=seed,

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
+from vizir.search.choice_text import parse_weights
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption
 from vizir_gateway.cli.output import print_json, print_table, warn
 
 
@@ -29,7 +30,7 @@ def describe(
     if as_xml and as_json:
         raise typer.BadParameter("Choose --xml or --json.")
     descriptions = describe_with_scheme(
-        images if len(images) > 1 else images[0], weights_from(descriptors), is_trusted=True
+        images if len(images) > 1 else images[0], parse_weights(descriptors), is_trusted=True
     )
     if len(images) > 1:
         stills = [d.descriptor.name for d in descriptions if not describes_groups(d.descriptor)]

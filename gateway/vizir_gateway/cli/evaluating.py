@@ -7,14 +7,13 @@ import typer
 
 import vizir
 from vizir.paths import shown
+from vizir.search.choice_text import parse_measures, parse_weights
 from vizir_gateway.cli.options import (
     DescriptorsOption,
     JsonOption,
     LibraryOption,
     MeasuresOption,
-    measures_from,
     open_existing,
-    weights_from,
 )
 from vizir_gateway.cli.output import print_json, print_table, warn
 from vizir_gateway.cli.reporting import (
@@ -76,7 +75,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score and compare ways to search, against a ground truth."""
-    measure, by_descriptor = measures_from(measures)
+    measure, by_descriptor = parse_measures(measures)
     if measure and by_descriptor:
         raise vizir.InvalidArgumentError("Give one measure for all descriptors, or one for each, not both.")
     if stored and (reports or run):
@@ -89,7 +88,7 @@ def evaluate(
             _print_stored(opened.evaluations(), as_json)
             return
         result = opened.evaluate(
-            weights_from(descriptors),
+            parse_weights(descriptors),
             measure=measure or by_descriptor,
             rerank=rerank,
             model=model,

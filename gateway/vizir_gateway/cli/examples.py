@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from vizir.errors import InvalidArgumentError
-from vizir_gateway.cli.options import separated
+from vizir.search.choice_text import separated
 
 if TYPE_CHECKING:
     from vizir import Example, Library

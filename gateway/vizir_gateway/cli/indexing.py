@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import vizir
-from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, weights_from
+from vizir.search.choice_text import parse_weights
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption
 from vizir_gateway.cli.output import plural, print_json, warn
 from vizir_gateway.cli.progress import showing_progress
 
@@ -50,7 +51,7 @@ def index(
         report = run_index(
             opened,
             paths,
-            descriptors=weights_from(descriptors),
+            descriptors=parse_weights(descriptors),
             collection=collection,
             exclude=exclude or (),
             include=include or (),

@@ -7,14 +7,13 @@ import typer
 
 import vizir
 from vizir.paths import shown
+from vizir.search.choice_text import parse_measures, parse_weights
 from vizir_gateway.cli.options import (
     DescriptorsOption,
     JsonOption,
     LibraryOption,
     MeasuresOption,
-    measures_from,
     open_existing,
-    weights_from,
 )
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
 
@@ -96,14 +95,14 @@ def scheme(
     \b
       vizir scheme logos -d color-layout=2 -d edge-histogram -m edge-histogram=city-block
     """
-    for_all, own_measures = measures_from(measures)
+    for_all, own_measures = parse_measures(measures)
     if for_all or ((descriptors or delete) and not name) or ((measures or scales) and not descriptors):
         raise typer.BadParameter("Write it like: vizir scheme NAME -d DESCRIPTOR -m DESCRIPTOR=MEASURE")
     with open_existing(library, create=bool(descriptors)) as opened:
         if name and delete:
             opened.delete_scheme(name)
         elif name and descriptors:
-            opened.save_scheme(name, weights_from(descriptors), own_measures, weights_from(scales))
+            opened.save_scheme(name, parse_weights(descriptors), own_measures, parse_weights(scales))
         schemes = {key: found for key, found in opened.schemes().items() if delete or name in (None, key)}
     if not schemes:
         raise vizir.NotFoundError(f"There is no scheme named {name}.")

@@ -6,9 +6,6 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir.search.choice_text import measures_from as measures_from
-from vizir.search.choice_text import separated as separated
-from vizir.search.choice_text import weights_from as weights_from
 
 LibraryOption = Annotated[
     str | None,

@@ -10,6 +10,7 @@ import typer
 
 import vizir
 from vizir.errors import InvalidArgumentError
+from vizir.search.choice_text import parse_measures, parse_weights
 from vizir_gateway.cli import search_options as option
 from vizir_gateway.cli.examples import examples_from
 from vizir_gateway.cli.indexing import run_index
@@ -18,9 +19,7 @@ from vizir_gateway.cli.options import (
     JsonOption,
     LibraryOption,
     MeasuresOption,
-    measures_from,
     open_existing,
-    weights_from,
 )
 from vizir_gateway.cli.output import warn
 from vizir_gateway.cli.progress import waiting
@@ -95,7 +94,7 @@ def search(
     from vizir.search.query import check_example_count
 
     _refuse_clashes(context)
-    weights, (measure, own_measures) = weights_from(descriptors), measures_from(measures)
+    weights, (measure, own_measures) = parse_weights(descriptors), parse_measures(measures)
     where = _given(collection=collection, tag=tag, kind=kind, date=date, size=size, width=width)
     where |= _given(height=height, folder=folder or inside, missing=False if inside else None)
     shaping = _given(text=text, descriptors=weights, measure=measure, model=model, transform=transform)

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 import vizir
-from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing, separated
+from vizir.search.choice_text import separated
+from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.output import plural, warn
 from vizir_gateway.cli.reporting import ReportsOption, check_reports, present
 

@@ -4,13 +4,8 @@ from typing import Annotated
 
 import typer
 
-from vizir_gateway.cli.options import (
-    DescriptorsOption,
-    JsonOption,
-    LibraryOption,
-    open_existing,
-    weights_from,
-)
+from vizir.search.choice_text import parse_weights
+from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReplaceOption,
@@ -46,7 +41,7 @@ def tune(
         check_name(save)
     with open_existing(library) as opened:
         tuning = opened.tune(
-            weights_from(descriptors),
+            parse_weights(descriptors),
             truth=labels,
             where={"folder": folders} if folders else None,
             folds=folds,

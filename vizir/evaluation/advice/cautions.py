@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from vizir.evaluation.advice import looks
 from vizir.evaluation.advice.recommending import FULL_COVERAGE, LEAST_ITEMS, unconfirmed, uniform
 from vizir.evaluation.advice.records import Caution, Rating
+from vizir.evaluation.reports.outline import listed
 from vizir.evaluation.workbench import Workbench
 from vizir.measures.bound import BoundMeasure
 
@@ -57,10 +58,6 @@ def about_pictures(
                 "Index them with it, and then ask again: vizir index PATH -d shape"
             )
             yield Caution("silhouettes", text, tuple(absent))
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _part(share: float) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from vizir.evaluation.advice.cautions import listed
 from vizir.evaluation.advice.records import Advice, Rating
-from vizir.evaluation.reports.outline import Grid, Plot, Report, Section
+from vizir.evaluation.reports.outline import Grid, Plot, Report, Section, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

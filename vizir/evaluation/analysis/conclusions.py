@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vizir.evaluation.analysis.novelty import FEWEST_ITEMS
 from vizir.evaluation.analysis.records import Analysis, DescriptorAnalysis, Summary
+from vizir.evaluation.reports.outline import listed
 
 _BLIND = 0.5  # Up to this share of varying elements, or of different rows, a descriptor sees little.
 _LITTLE_RANGE = 0.3
@@ -105,4 +106,4 @@ def _completeness(results: Sequence[DescriptorAnalysis]) -> Iterator[str]:
 def _listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED + 1:
         names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return listed(names)

@@ -67,7 +67,7 @@ class _Work:
 
     def _read(self, bench: Workbench) -> Generator[float, None, list[Sample]]:
         options = self.found.options
-        where = replace(options.where, level=options.where.level or ("shot",))
+        where = options.where.or_at("shot")
         ids = [item.id for item in bench.library.sample(options.sample or DEFAULT_SAMPLE, where, self._seed)]
         if len(ids) < FEWEST_ITEMS:
             raise InvalidArgumentError(f"An analysis needs {FEWEST_ITEMS} items or more, not {len(ids)}.")

@@ -71,5 +71,5 @@ def _parsed(text: str) -> Method:
             raise InvalidArgumentError(f"Cannot read the depth in {text!r:.80}. Write it like rerank=300.")
         else:
             depth = DEFAULT_DEPTH
-    weights = choice_text.weights_from([descriptors])
-    return Method(weights and weights_from(weights), *choice_text.measures_from(measures), depth, model)
+    weights = choice_text.parse_weights([descriptors])
+    return Method(weights and weights_from(weights), *choice_text.parse_measures(measures), depth, model)

@@ -59,3 +59,8 @@ def shown_cell(cell: Cell) -> str:
     if isinstance(cell, str) or cell is None:
         return cell or ""
     return f"{cell:,.3f}" if isinstance(cell, float) else f"{cell:,}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
