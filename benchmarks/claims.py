@@ -50,10 +50,11 @@ class Outcome(NamedTuple):
 class LabelledSet:
     def __init__(self, library: vizir.Library) -> None:
         assert isinstance(library, StoredLibrary)
-        self._bench, relevance = library.workbench(), relevance_of(library, Truth())
+        self._bench = library.workbench()
+        relevance = relevance_of(self._bench.census(vizir.Where()), Truth())
         self._queries = np.random.default_rng(0).permutation(relevance.queries)[:_QUERIES]
         self._relevant, self.groups = relevance.relevant(self._queries), relevance.groups[self._queries]
-        self._table = self._bench.table(relevance.ids, [*map(find_descriptor, {*DEFAULT, *_STANDARD})])
+        self._table = self._bench.table(library.ids_where(), [*map(find_descriptor, {*DEFAULT, *_STANDARD})])
         self.alone = cache(self._alone)
 
     def _alone(self, name: str, measure: str | None) -> Outcome:
@@ -69,7 +70,9 @@ class LabelledSet:
 
     def merged(self, measures: Mapping[str, str]) -> Array:
         """The default scheme's average precisions."""
-        scores = self._table.scores(self._bench.features(measures=measures), self._queries)
+        features = self._bench.features(measures=measures)
+        examples = [self._table.rows[feature.descriptor].values[self._queries] for feature in features]
+        scores = self._table.scores(features, examples)
         return average_precision(ranks_of(scores, self._relevant, self._queries))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.columns.block import Block
+from vizir.descriptors.catalogue import identity
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import kernel
 from vizir.kernels.vectors import padded
@@ -18,14 +20,26 @@ _FARTHEST = np.float32(1e30)
 
 
 class Table:
-    def __init__(self, ids: Sequence[str], rows: Mapping[Descriptor, Rows]) -> None:
-        self.ids = ids
+    def __init__(self, size: int, rows: Mapping[Descriptor, Rows], *, is_padded: bool = False) -> None:
+        self._size = size
         self.rows = {
-            descriptor: Rows(padded(values), present) for descriptor, (values, present) in rows.items()
+            descriptor: Rows(values if is_padded else padded(values), present)
+            for descriptor, (values, present) in rows.items()
         }
 
+    @classmethod
+    def of_block(cls, block: Block, descriptors: Sequence[Descriptor]) -> "Table":
+        """It shares the block's memory."""
+        rows = {}
+        for descriptor in descriptors:
+            if (values := block.columns.get(key := identity(descriptor))) is None:
+                shape = len(block), descriptor.length
+                values = padded(np.full(shape, descriptor.value_range[1], descriptor.dtype))
+            rows[descriptor] = Rows(values, np.full(len(block), key in block.columns))
+        return cls(len(block), rows, is_padded=True)
+
     def __len__(self) -> int:
-        return len(self.ids)
+        return self._size
 
     def distances(self, measure: BoundMeasure, queries: Array) -> Array:
         """Unscaled, from each of the rows numbered `queries` to every row. Absent rows mean nothing."""
@@ -40,13 +54,14 @@ class Table:
         distances[~present[queries]] = 1
         return distances
 
-    def scores(self, features: Sequence[Feature], queries: Array) -> Array:
-        """The scan's own whole scores of a merged search, for `queries` that have every descriptor."""
-        scores = np.zeros((len(queries), len(self)), np.int32)
+    def scores(self, features: Sequence[Feature], examples: Sequence[Array]) -> Array:
+        """The scan's own whole scores of a merged search. `examples` has the queries' rows, by feature."""
+        scores = np.zeros((len(examples[0]), len(self)), np.int32)
         total = math.fsum(feature.weight for feature in features)
-        for feature in features:
-            distances = self.distances(feature.measure, queries)
-            distances[:, ~self.rows[feature.descriptor].present] = _FARTHEST
+        for feature, queries in zip(features, examples, strict=True):
+            column, present = self.rows[feature.descriptor]
+            distances = feature.measure.between(queries, column, is_padded=True)
+            distances[:, ~present] = _FARTHEST
             typical, weight = np.float32(feature.measure.typical), np.float32(feature.weight / total * WHOLE)
             _add_shares(distances.ravel(), typical, weight, scores.ravel())
         return scores

@@ -12,11 +12,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from vizir.arrays import Array
+from vizir.columns.block import id_list
 from vizir.errors import InvalidArgumentError
+from vizir.evaluation.census import Census
 from vizir.evaluation.quality.records import Evaluation, Method
 from vizir.evaluation.truth.naming import common_folder
 from vizir.evaluation.truth.records import Truth
-from vizir.evaluation.truth.resolving import pages_of, relevance_of
+from vizir.evaluation.truth.resolving import relevance_of
 from vizir.files import naming_failure, replacing
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example, Query
@@ -53,7 +55,7 @@ def write_run(
     library: "Library", evaluation: Evaluation, truth: Truth, method: Method, file: AnyPath, depth: int | None
 ) -> tuple[Path, Path]:
     files, options = files_of_run(file), evaluation.options
-    relevance = relevance_of(library, truth, options.where)
+    relevance = relevance_of(census := Census(library, options.where), truth)
     queries = relevance.sample(options.sample, options.seed)
     if (len(relevance.ids), len(queries)) != (evaluation.items, evaluation.queries):
         raise InvalidArgumentError(
@@ -65,20 +67,21 @@ def write_run(
             f"The run and its qrels would have {lines:,} lines, and the limit is {MOST_LINES:,}. "
             "Evaluate a smaller sample of queries."
         )
-    names = _names(library, relevance.ids, options.where)
+    ids = id_list(relevance.ids)
+    names = dict(zip(ids, _names(census, ids), strict=True))
     # TREC tools sort by score and break ties by name. Scores that count down keep the order as it is.
     tag = quote(str(method), safe=":,=()")
     endings = [f" {rank + 1} {length - rank} {tag}\n" for rank in range(length)]
-    rankings = _rankings(library, relevance.ids, queries, method, options.where, length)
+    rankings = _rankings(library, ids, queries, method, options.where, length)
     with naming_failure(file), replacing(files[0]) as run, replacing(files[1]) as qrels:
         for row, ranking in zip(queries.tolist(), rankings, strict=True):
-            own = relevance.ids[row]
+            own = ids[row]
             hits = [names[id] for id in ranking if id != own and id in names]
             query, rows = names[own], np.flatnonzero(relevance.relevant(np.array([row]))).tolist()
             run.write(
                 "".join([f"{query} Q0 {hit}{end}" for hit, end in zip(hits, endings, strict=False)]).encode()
             )
-            qrels.write("".join([f"{query} 0 {names[relevance.ids[other]]} 1\n" for other in rows]).encode())
+            qrels.write("".join([f"{query} 0 {names[ids[other]]} 1\n" for other in rows]).encode())
     return files
 
 
@@ -101,9 +104,12 @@ def _rankings(
         yield from (ranking for ranking, _ in library.rank_batch(asked))
 
 
-def _names(library: "Library", ids: list[str], where: Where) -> dict[str, str]:
-    """By id: the path below the common folder, without white space. Shots share theirs, and keep the id."""
-    paths = {item.id: item.path for items in pages_of(library, where) for item in items}
+def _names(census: Census, ids: list[str]) -> list[str]:
+    """The first path below the common folder, without white space. Shots share theirs, and keep the id."""
+    paths: dict[int, str] = {}
+    for rows, found in census.paths():
+        for row, path in zip(rows.tolist(), found, strict=True):
+            paths.setdefault(row, path)
     start, uses = len(common_folder(paths.values())), Counter(paths.values())
-    short = {id: path[start:] for id, path in paths.items() if uses[path] == 1}
-    return {id: quote(os.fsencode(short.get(id) or id)) for id in ids}
+    short = {row: path[start:] for row, path in paths.items() if uses[path] == 1}
+    return [quote(os.fsencode(short.get(row) or id)) for row, id in enumerate(ids)]

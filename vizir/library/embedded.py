@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from vizir.columns.cache import ColumnCache
+from vizir.columns.cache import ColumnCache, Snapshot
 from vizir.descriptors.extraction import prepare_all
 from vizir.descriptors.stored import stored_form
 from vizir.errors import StoreError
@@ -72,6 +72,9 @@ class EmbeddedLibrary(StoredLibrary):
 
     def _read_original(self, id: str, offset: int, size: int) -> bytes:
         return self._originals.read_range(id, offset, size)
+
+    def _snapshot(self) -> Snapshot:
+        return self._columns.current()
 
     def _items_changed(self) -> None:
         self._columns.current()  # So that the next process finds the columns ready.

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from vizir.arrays import Array
 from vizir.columns.block import id_list
+from vizir.columns.cache import Snapshot
 from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.duplicates.records import DuplicateQuery, Duplicates
@@ -43,7 +44,7 @@ from vizir.search.rows import Rows
 from vizir.search.schemes import BUILT_IN, Scheme
 from vizir.search.where import Where
 from vizir.store.interface import Store
-from vizir.store.lookup import item_fields
+from vizir.store.lookup import items_of
 from vizir.store.records import LabelKind, Revision
 from vizir.store.video_parts import whole_counts, wholes_of
 from vizir.thumbnails import Thumbnails
@@ -86,7 +87,7 @@ class StoredLibrary(Library):
         return self._engine.search(listed(queries))
 
     def rank_batch(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
-        return self._engine.rank(listed(queries))
+        return [(id_list(ids), distances) for ids, distances in self._engine.rank(listed(queries))]
 
     def calibrate(self) -> int:
         return self._engine.calibrate()
@@ -121,7 +122,7 @@ class StoredLibrary(Library):
         return stored_assessments(self._store, kind)
 
     def workbench(self) -> Workbench:
-        return Workbench(self, self._store, self._engine)
+        return Workbench(self, self._store, self._engine, self._listing, self._snapshot)
 
     def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         for assessment in kind.new(options).run(self.workbench()):
@@ -162,8 +163,7 @@ class StoredLibrary(Library):
         raise NotFoundError(f"{id} is not in the library.")
 
     def _items(self, ids: list[str]) -> list[Item]:
-        fields = item_fields(self._store, ids)
-        return [Item(**fields[id]) for id in ids if id in fields]
+        return items_of(self._store, ids)
 
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
         return self._items(id_list(self._listing(where)[offset : None if limit is None else offset + limit]))
@@ -181,6 +181,10 @@ class StoredLibrary(Library):
         if listings is None or listings[0] != revision:
             listings = self._listings = revision, lru_cache(_LISTINGS_KEPT)(self._scanner.ids)
         return listings[1](where)
+
+    def _snapshot(self) -> Snapshot | None:
+        """The columns, if all are in this process."""
+        return None
 
     def _descriptions(self, id: str) -> list[Description]:
         items, known = self._store.items([id], payloads=True), self._store.descriptors()

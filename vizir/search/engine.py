@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vizir.arrays import Array
-from vizir.columns.block import id_list
 from vizir.items import Hits
 from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
@@ -37,11 +36,17 @@ class Engine:
     def search(self, queries: Sequence[Query]) -> list[Hits]:
         return hits_of(self._store, self._pages(queries))
 
-    def rank(self, queries: Sequence[Query]) -> list[tuple[list[str], Array]]:
-        rankings = [(id_list(page.ranking.ids), page.distances) for _, page in self._pages(queries)]
+    def rank(self, queries: Sequence[Query]) -> list[tuple[Array, Array]]:
+        rankings = [(page.ranking.ids, page.distances) for _, page in self._pages(queries)]
         if not self.view().holdings.has_video:
             return rankings
-        return [(with_shots_for_key_frames(self._store, ids), distances) for ids, distances in rankings]
+        return [
+            (
+                ids if query.where.level == ("video",) else with_shots_for_key_frames(self._store, ids),
+                distances,
+            )
+            for query, (ids, distances) in zip(queries, rankings, strict=True)
+        ]
 
     def rows(self, ids: Sequence[str], weights: dict[str, float] | None) -> dict[str, Rows]:
         members = self.view().holdings.chosen(weights)

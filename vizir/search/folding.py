@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from vizir.arrays import Array
-from vizir.columns.block import id_list
+from vizir.columns.block import id_array, id_list
 from vizir.search.plan import Ranking, Scan, Scanner
 from vizir.search.query import Fold
 from vizir.store.interface import Store
@@ -36,9 +36,9 @@ def folded_scan(scanner: Scanner, scans: list[Scan], folds: list[Fold], revision
     return [rankings[n] for n in range(len(scans))]
 
 
-def with_shots_for_key_frames(store: Store, ids: list[str]) -> list[str]:
-    profiles = store.profiles(ids)
-    return [shot_id(id) if is_part(profiles.get(id, ())) else id for id in ids]
+def with_shots_for_key_frames(store: Store, ids: Array) -> Array:
+    profiles = store.profiles(listed := id_list(ids))
+    return id_array(shot_id(id) if is_part(profiles.get(id, ())) else id for id in listed)
 
 
 def _widened(scan: Scan) -> Scan:

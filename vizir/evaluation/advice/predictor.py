@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import find_descriptor
@@ -65,7 +64,7 @@ class Predictor:
         seed: int,
     ) -> None:
         self._library, self._table_of, self._k = library, table_of, k
-        self._where = replace(where, level=where.level or ("video",))  # Searched as they are listed.
+        self._where = where.or_at("video")  # Searched as they are listed.
         self.ids = [item.id for item in library.sample(SAMPLE, where, seed)]  # In random order.
         self.items = len(self.ids) if len(self.ids) < SAMPLE else library.count(where)
 
@@ -128,4 +127,4 @@ def _described(table: Table, features: Sequence[Feature]) -> Array:
 
 def _table(library: Library, ids: Sequence[str], descriptors: Sequence[Descriptor]) -> Table:
     rows = library.rows(ids, [descriptor.label for descriptor in descriptors])
-    return Table(ids, {descriptor: rows[descriptor.label] for descriptor in descriptors})
+    return Table(len(ids), {descriptor: rows[descriptor.label] for descriptor in descriptors})

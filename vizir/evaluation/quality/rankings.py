@@ -1,24 +1,27 @@
 """Whole rankings of many queries, by row number. The table gives the engine's, but sooner."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from vizir.arrays import Array
-from vizir.columns.block import id_array
+from vizir.columns.block import id_list
+from vizir.columns.finding import ABSENT
+from vizir.descriptors.contract import Descriptor
 from vizir.errors import InvalidArgumentError, NotApplicableError
+from vizir.evaluation.census import Census
 from vizir.evaluation.quality.records import Method
 from vizir.evaluation.table import Table
 from vizir.evaluation.workbench import Workbench
 from vizir.search.plan import WHOLE
 from vizir.search.query import Example, Query
+from vizir.search.rows import Rows
 from vizir.search.scoring import Feature
-from vizir.search.where import Where
 
-LARGEST_TABLE = 2**26  # Bytes. Beyond it, the engine's columns are not worth copying.
+LARGEST_TABLE = 2**26  # Bytes. More is not worth reading from the store.
+_LEAST_SHARE = 1 / 4  # Of the columns' rows. If fewer take part, measuring them all does not repay.
 _FEWEST_FOR_TABLE = 10  # Rankings. Reading the rows from the store takes as long as about so many.
 NOTHING = -1
 
@@ -35,26 +38,21 @@ class Rankings(NamedTuple):
 
 
 class Ranker:
-    """Ranks the items `ids`, which are sorted and pass `where`."""
+    """Ranks the items of a census."""
 
-    def __init__(
-        self, bench: Workbench, ids: Sequence[str], where: Where, methods: Sequence[Method], queries: int
-    ) -> None:
-        self.ids = ids
-        self._bench = bench
-        self._where = replace(where, level=where.level or ("video",))  # As they were listed.
+    def __init__(self, bench: Workbench, census: Census, methods: Sequence[Method], queries: int) -> None:
+        self._bench, self._ids, self._index = bench, census.ids, census.index
+        self._where = replace(census.where, level=census.where.level or ("video",))  # As they were listed.
         members = [
             member for method in methods for member in bench.holdings.members(self.query(method, [0], []))
         ]
         self._descriptors = list(dict.fromkeys(member.descriptor for member in members))
-        row_bytes = sum(d.length * np.dtype(d.dtype).itemsize for d in self._descriptors)
-        repays = queries * len(methods) >= min(_FEWEST_FOR_TABLE, len(ids))
-        self._has_table = repays and not bench.holdings.has_video and len(ids) * row_bytes <= LARGEST_TABLE
+        self._parts = [] if bench.holdings.has_video else self._tables(queries * len(methods))
 
     def query(self, method: Method, like: Sequence[int], unlike: Sequence[int] = ()) -> Query:
         """For every item. The model counts once there are marks."""
-        examples = [Example(item=self.ids[row]) for row in like]
-        examples += [Example(item=self.ids[row], role="unlike") for row in unlike]
+        examples = [Example(item=id) for id in id_list(self._ids[list(like)])]
+        examples += [Example(item=id, role="unlike") for id in id_list(self._ids[list(unlike)])]
         return Query(
             tuple(examples),
             k=None,
@@ -68,11 +66,11 @@ class Ranker:
 
     def plain_features(self, method: Method, queries: Array) -> list[Feature] | None:
         """What `by_table` needs, or None if only the engine can rank these queries."""
-        if method.rerank or not self._has_table:
+        if method.rerank or not self._parts:
             return None
         features = self._bench.features(method.descriptors, method.measure, method.measures)
         # The engine describes a query afresh that lacks a descriptor, or does without.
-        is_whole = all(self._table.rows[feature.descriptor].present[queries].all() for feature in features)
+        is_whole = all(self._examples(feature.descriptor, queries).present.all() for feature in features)
         return features if is_whole else None
 
     def rank(self, method: Method, queries: Array, *, lenient: bool = False) -> Rankings:
@@ -83,12 +81,16 @@ class Ranker:
 
     def by_table(self, features: Sequence[Feature], queries: Array) -> Rankings:
         """Several threads may call it at once."""
-        table, last = self._table, np.iinfo(np.int32).max
-        scores = table.scores(features, queries)
-        scores[:, ~np.any([table.rows[feature.descriptor].present for feature in features], axis=0)] = last
+        size, last = len(self._ids), np.iinfo(np.int32).max
+        examples = [self._examples(feature.descriptor, queries).values for feature in features]
+        scores = np.full((len(queries), size + 1), last, np.int32)  # One more, for rows that take no part.
+        for table, rows in self._parts:
+            is_described = np.any([table.rows[feature.descriptor].present for feature in features], axis=0)
+            scores[:, np.where(is_described, rows, ABSENT)] = table.scores(features, examples)
+        scores = scores[:, :size]
         scores[np.arange(len(queries)), queries] = last
         # Ties go by row, and so by id.
-        keys = scores.astype(np.int64) << 32 | np.arange(len(table))
+        keys = scores.astype(np.int64) << 32 | np.arange(size)
         keys.sort(axis=1)
         rows, ranked = keys[:, :-1] & 0xFFFFFFFF, keys[:, :-1] >> 32
         distances = np.minimum(ranked, WHOLE) * (1 / WHOLE)
@@ -98,33 +100,48 @@ class Ranker:
 
     def by_engine(self, asked: Sequence[Query], queries: Array, *, lenient: bool = False) -> Rankings:
         """A blank query finds nothing. If `lenient`, so does any other that the engine refuses."""
-        shape = len(queries), len(self.ids) - 1
+        shape = len(queries), len(self._ids) - 1
         rankings = Rankings(np.full(shape, NOTHING), np.full(shape, np.inf))
         for line, (ids, distances) in enumerate(self._answers(asked, lenient)):
-            ranked = id_array(ids)
-            # In the order of their first bytes, ids are looked up without a wait for memory at each step.
-            order, rows = np.argsort(ranked.view(">u8")[::2].astype(np.uint64)), np.empty(len(ids), np.intp)
-            rows[order] = np.minimum(np.searchsorted(self._id_array, ranked[order]), len(self.ids) - 1)
+            rows = self._index.rows_of(ids)
             # Items that arrived after the start take no part.
-            others = np.flatnonzero((self._id_array[rows] == ranked) & (rows != queries[line]))
+            others = np.flatnonzero((rows != ABSENT) & (rows != queries[line]))
             rankings.rows[line, : len(others)] = rows[others]
             rankings.distances[line, : len(others)] = distances[others]
         return rankings
 
-    def _answers(self, asked: Sequence[Query], lenient: bool) -> list[tuple[list[str], Array]]:
+    def _answers(self, asked: Sequence[Query], lenient: bool) -> list[tuple[Array, Array]]:
         try:
-            return self._bench.library.rank_batch(asked)
+            return self._bench.rank(asked)
         except InvalidArgumentError as error:
             if not (lenient or isinstance(error.__cause__, NotApplicableError)):
                 raise
         if len(asked) == 1:
-            return [([], np.empty(0))]
+            return [(self._ids[:0], np.empty(0))]
         return [answer for query in asked for answer in self._answers([query], lenient)]
 
-    @cached_property
-    def _id_array(self) -> Array:
-        return id_array(self.ids)
+    def _tables(self, rankings: int) -> list[tuple[Table, Array]]:
+        """Each with the census's number for each of its rows. There are none if the engine is quicker."""
+        size, snapshot = len(self._ids), self._bench.snapshot()
+        self._places = np.full((2, size + 1), ABSENT, np.int32)  # By row: its table, and its row in that.
+        parts = []
+        row_bytes = sum(d.length * np.dtype(d.dtype).itemsize for d in self._descriptors)
+        if snapshot and size >= _LEAST_SHARE * snapshot.size:
+            for block, alive in snapshot:
+                rows = np.where(True if alive is None else alive, self._index.rows_of(block.ids), ABSENT)
+                parts.append((Table.of_block(block, self._descriptors), rows))
+        elif rankings >= min(_FEWEST_FOR_TABLE, size) and size * row_bytes <= LARGEST_TABLE:
+            parts.append((self._bench.table(id_list(self._ids), self._descriptors), np.arange(size)))
+        for number, (_, rows) in enumerate(parts):
+            self._places[0, rows], self._places[1, rows] = number, np.arange(len(rows))
+        return parts
 
-    @cached_property
-    def _table(self) -> Table:
-        return self._bench.table(self.ids, self._descriptors)
+    def _examples(self, descriptor: Descriptor, queries: Array) -> Rows:
+        found = Rows(
+            np.zeros((len(queries), descriptor.length), descriptor.dtype), np.zeros(len(queries), bool)
+        )
+        tables, rows = self._places[:, queries]
+        for number, (table, _) in enumerate(self._parts):
+            own = tables == number
+            found.values[own], found.present[own] = (column[rows[own]] for column in table.rows[descriptor])
+        return found

@@ -34,7 +34,7 @@ _MOST_UNMATCHED = 200
 def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
     """The evaluation after each batch of queries. The last one is done."""
     options = evaluation.options
-    relevance = relevance_of(bench.library, options.truth, options.where)
+    relevance = relevance_of(census := bench.census(options.where), options.truth)
     methods, queries = methods_of(bench, options), relevance.sample(options.sample, options.seed)
     evaluation = replace(
         evaluation,
@@ -46,7 +46,7 @@ def run(bench: Workbench, evaluation: Evaluation) -> Iterator[Evaluation]:
         unmatched_count=len(relevance.unmatched),
     )
     yield evaluation
-    trial = _Trial(bench, relevance, options, methods, queries)
+    trial = _Trial(bench, Ranker(bench, census, methods, len(queries)), relevance, options, queries)
     summary = Summary(relevance.groups[queries], options.seed)
     for place, method in enumerate(methods):
         batches, answered, totals = [], 0, np.zeros(3)
@@ -86,14 +86,13 @@ class _Trial:
     def __init__(
         self,
         bench: Workbench,
+        ranker: Ranker,
         relevance: Relevance,
         options: EvaluationOptions,
-        methods: list[Method],
         queries: Array,
     ) -> None:
-        self._library, self._relevance = bench.library, relevance
+        self._library, self._ranker, self._relevance = bench.library, ranker, relevance
         self._options, self._queries = options, queries
-        self._ranker = Ranker(bench, relevance.ids, options.where, methods, len(queries))
         self._most_relevant = int(relevance.counts(queries).max())
 
     def batches(self, method: Method, lenient: bool) -> Iterator[tuple[QueryScores, Array] | None]:

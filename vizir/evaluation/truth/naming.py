@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
-from vizir.items import Item
-
 
 class Matcher:
     """The closest fit wins: an id, a whole path, the end of one, then one without extension or case."""
@@ -20,13 +18,17 @@ class Matcher:
         self._found: dict[str, list[tuple[str, str]]] = {}  # By folded name: ids and paths.
         self._outermost: list[str] = []
 
-    def see(self, items: list[Item]) -> None:
-        places = [(item.id, _plain(path)) for item in items for path in item.paths or (item.path,)]
-        paths = self._outermost + [path for _, path in places]
-        self._outermost = [min(paths), max(paths)]
-        for id, path in places:
+    def see(self, ids: list[str], paths: list[str]) -> None:
+        plain = list(map(_plain, paths))
+        if known := self._outermost + plain:
+            self._outermost = [min(known), max(known)]
+        for id, path in zip(ids, plain, strict=True):
             for key in self._wanted.intersection((id, *self._ends(path.casefold()))):
                 self._found.setdefault(key, []).append((id, path))
+
+    @property
+    def first_path(self) -> str:
+        return min(self._outermost, default="")
 
     def matches(self) -> dict[str, set[str]]:
         """The ids that each name may mean."""

@@ -27,7 +27,7 @@ class Lists:
 class Relevance:
     """A row seeks some sets, and their members are relevant to it. With labels, it seeks those it is in."""
 
-    ids: list[str]  # Sorted: the items that take part.
+    ids: Array  # Sorted: the items that take part.
     queries: Array  # The rows that have something to find.
     classes: Array | None  # For each row, and -1 for none. None if labels overlap or are pairwise.
     class_names: list[str]

@@ -2,27 +2,19 @@
 
 import os
 import unicodedata
-from array import array
-from collections.abc import Iterable, Iterator
-from itertools import count
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import numpy as np
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.errors import InvalidArgumentError
+from vizir.evaluation.census import Census
 from vizir.evaluation.truth.naming import Matcher, common_folder
 from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.truth.relevance import Lists, Relevance
-from vizir.items import Item
 from vizir.paths import is_within, shown
-from vizir.search.where import Where
 
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
-
-_ITEMS_A_PAGE = 20_000
 _NOTHING_TO_FIND = {
     "folders": "An evaluation takes each folder for a class, and no folder has two items that take part.",
     "tags": "No tag is shared by two items that take part. Tag them, or use folders or a CSV file.",
@@ -31,49 +23,31 @@ _NOTHING_TO_FIND = {
 }
 
 
-def relevance_of(library: "Library", truth: Truth, where: Where | None = None) -> Relevance:
-    """Every item that passes `where` takes part. Raises an error if no item has anything to find."""
+def relevance_of(census: Census, truth: Truth) -> Relevance:
+    """Every item of the census takes part. Raises an error if no item has anything to find."""
     if truth.source in ("labels", "judgements") and not (truth.labels or truth.judgements):
         raise InvalidArgumentError(
             f"The ground truth holds no {truth.source}. A result keeps only their name: give them again."
         )
-    found = _Findings(library, truth, where or Where())
-    if truth.source == "judgements":
-        relevance = _by_pairs(found, truth)
-    else:
-        relevance = _by_labels(found, truth, where or Where())
+    found = _Findings(census, truth)
+    relevance = (_by_pairs if truth.source == "judgements" else _by_labels)(found, truth)
     if not len(relevance.queries):
         raise InvalidArgumentError(" ".join([_NOTHING_TO_FIND[truth.source], *found.name_notes]))
     return relevance
 
 
-def pages_of(library: "Library", where: Where) -> Iterator[list[Item]]:
-    for offset in count(0, _ITEMS_A_PAGE):
-        if not (items := library.items(where, offset, _ITEMS_A_PAGE)):
-            break
-        yield items
-
-
 class _Findings:
-    """One pass over the items. Of each, only its id is kept."""
+    """What became of the names in the ground truth."""
 
-    def __init__(self, library: "Library", truth: Truth, where: Where) -> None:
-        self._library, self._truth, self._where = library, truth, where
-        self._listed = [id_array([])]
+    def __init__(self, census: Census, truth: Truth) -> None:
+        self.census, self.ids, self._truth = census, census.ids, truth
         self.unmatched: list[str] = []
         self.name_notes: list[str] = []
 
-    def pages(self) -> Iterator[list[Item]]:
-        for items in pages_of(self._library, self._where):
-            self._listed.append(id_array(item.id for item in items))
-            yield items
-        # Pages overlap if items arrive meanwhile.
-        self.ids, self.rows_as_listed = np.unique(np.concatenate(self._listed), return_inverse=True)
-
     def rows_named(self, names: Iterable[str]) -> dict[str, int]:
         matcher = Matcher(names, quoted=self._truth.source == "judgements")
-        for items in self.pages():
-            matcher.see(items)
+        for rows, paths in self.census.paths():
+            matcher.see(id_list(self.ids[rows]), paths)
         matches = matcher.matches()
         unknown = [shown(name) for name, ids in matches.items() if not ids]
         ambiguous = [shown(name) for name, ids in matches.items() if len(ids) > 1]
@@ -87,12 +61,12 @@ class _Findings:
         named = {name: min(ids) for name, ids in matches.items() if len(ids) == 1}
         if not named:
             source = shown(self._truth.name) or "the ground truth"
-            known = [shown(item.path) for item in self._library.items(self._where, 0, 1)]
-            hint = f"An item is called, for example, {known[0]}." if known else "No item takes part."
+            known = matcher.first_path
+            hint = f"An item is called, for example, {shown(known)}." if known else "No item takes part."
             raise InvalidArgumentError(
                 " ".join([f"No name in {source} means one item.", *self.name_notes, hint])
             )
-        return dict(zip(named, np.searchsorted(self.ids, id_array(named.values())).tolist(), strict=True))
+        return dict(zip(named, self.census.index.rows_of(id_array(named.values())).tolist(), strict=True))
 
 
 def _by_pairs(found: _Findings, truth: Truth) -> Relevance:
@@ -109,12 +83,12 @@ def _by_pairs(found: _Findings, truth: Truth) -> Relevance:
     if idle := len({row_of[line.query] for line in truth.judgements if line.query in row_of}) - len(queries):
         notes.append(f"Queries left out for having nothing to find: {idle:,}.")
     sought = Lists(queries, queries, len(found.ids))
-    return Relevance(id_list(found.ids), queries, None, [], sought, members, found.unmatched, notes)
+    return Relevance(found.ids, queries, None, [], sought, members, found.unmatched, notes)
 
 
-def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
+def _by_labels(found: _Findings, truth: Truth) -> Relevance:
     is_listed = truth.source == "labels"
-    rows, labels, names = _listed_labels(found, truth) if is_listed else _own_labels(found, truth, where)
+    rows, labels, names = _listed_labels(found, truth) if is_listed else _own_labels(found.census, truth)
     members, notes = Lists(labels, rows, len(names)), list(found.name_notes)
     noun = truth.source.removesuffix("s")
     kept = _distinct(members)
@@ -143,7 +117,7 @@ def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
     names = [names[label] for label in order]
     names = _without_common_folder(names) if truth.source == "folders" else names
     return Relevance(
-        id_list(found.ids),
+        found.ids,
         queries,
         None if several else classes,
         list(map(shown, names)),
@@ -154,23 +128,29 @@ def _by_labels(found: _Findings, truth: Truth, where: Where) -> Relevance:
     )
 
 
-def _own_labels(found: _Findings, truth: Truth, where: Where) -> tuple[Array, Array, list[str]]:
-    """Rows, the numbers of their folders or tags, and the names of those."""
+def _own_labels(census: Census, truth: Truth) -> tuple[Array, Array, list[str]]:
+    """Rows, the numbers of their folders or tags, and the names of those, in order."""
+    by_folder, within = truth.source == "folders", census.where.folder
     numbers: dict[str, int] = {}
-    labels, sizes = array("q"), array("q")
-    for items in found.pages():
-        own = [item.tags if truth.source == "tags" else _folders(item, where) for item in items]
-        sizes.extend(map(len, own))
-        labels.extend([numbers.setdefault(name, len(numbers)) for names in own for name in names])
-    return np.repeat(found.rows_as_listed, np.array(sizes, int)), np.array(labels, int), list(numbers)
-
-
-def _folders(item: Item, where: Where) -> list[str]:
-    """Identical files are one item, which is in the folder of each."""
-    paths = list(item.paths)
-    if len(paths) > 1 and where.folder:
-        paths = [path for path in paths if any(is_within(path, folder) for folder in where.folder)]
-    return [path.rpartition(os.sep)[0] for path in paths or [item.path]]
+    pages = [np.empty((2, 0), int)]
+    inside: list[bool] = []
+    for rows, names in census.paths() if by_folder else census.tags():
+        if by_folder and within:
+            inside += [any(is_within(path, folder) for folder in within) for path in names]
+        if by_folder:
+            names = [path.rpartition(os.sep)[0] for path in names]
+        for name in set(names).difference(numbers):
+            numbers[name] = len(numbers)
+        pages.append(np.stack([rows, np.fromiter(map(numbers.__getitem__, names), int, len(names))]))
+    rows, labels = np.hstack(pages)
+    if inside:  # Identical files are one item, which is in the folder of each that was asked for.
+        counts = inside | ~np.isin(rows, rows[inside])
+        rows, labels = rows[counts], labels[counts]
+    first_come = list(numbers)
+    order = sorted(np.flatnonzero(np.bincount(labels)).tolist(), key=first_come.__getitem__)
+    places = np.zeros(len(numbers), int)
+    places[order] = range(len(order))
+    return rows, places[labels], [first_come[label] for label in order]
 
 
 def _listed_labels(found: _Findings, truth: Truth) -> tuple[Array, Array, list[str]]:

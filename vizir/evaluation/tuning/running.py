@@ -32,7 +32,7 @@ _MEASURING = 0.2  # Its share of the work.
 def run(bench: Workbench, tuning: Tuning) -> Iterator[Tuning]:
     options, random = tuning.options, np.random.default_rng(tuning.options.seed)
     yield (tuning := replace(tuning, state="running"))
-    relevance = relevance_of(bench.library, options.truth, options.where)
+    relevance = relevance_of(bench.census(options.where), options.truth)
     features = _built_in_features(bench)
     allowed = (
         bench.holdings.usable()

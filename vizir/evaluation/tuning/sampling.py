@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.columns.block import id_list
 from vizir.evaluation.truth.relevance import Relevance
 
 _MOST_PAIRS = 8_000_000  # Of query and item, over all descriptors. Each costs four bytes a measure.
@@ -59,7 +60,7 @@ def drawn(relevance: Relevance, most: int, descriptors: int, random: np.random.G
         relevant[part] = relevance.relevant(rows[queries[part]])[:, rows]
     room = _MOST_PAIRS // (len(rows) * max(descriptors, _USUAL_DESCRIPTORS))
     kept = np.sort(random.permutation(np.flatnonzero(relevant.any(axis=1)))[:room])
-    return Sample([relevance.ids[row] for row in rows], queries[kept], relevant[kept], relevance.groups[rows])
+    return Sample(id_list(relevance.ids[rows]), queries[kept], relevant[kept], relevance.groups[rows])
 
 
 def _rows(relevance: Relevance, most: int, random: np.random.Generator) -> Array:

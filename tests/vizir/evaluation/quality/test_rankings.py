@@ -21,6 +21,8 @@ def uneven(tmp_path_factory):
         for name in NAMES[1:]:
             columns[name][100:] = columns[name][:50]
         library.add_descriptions([f"{row % 4}/{row}" for row in range(150)], columns)
+        library.add_descriptions([f"0/gone {row}" for row in range(600)], random_columns(NAMES, 600, seed=2))
+        library.remove([f"0/gone {row}" for row in range(100)])  # Their rows stay in the columns.
         library.add_descriptions([f"{row}/few" for row in range(4)], random_columns(NAMES[:2], 4, seed=1))
         yield library
 
@@ -30,11 +32,15 @@ def uneven(tmp_path_factory):
     st.dictionaries(st.sampled_from(NAMES), st.floats(1e-7, 10), min_size=1),
     st.sampled_from([None, "euclidean", "pattern-difference"]),
     st.floats(0.01, 100),
+    st.booleans(),
 )
-def test_the_table_gives_the_engines_scores_and_ties(uneven, weights, measure, scale):
+def test_the_table_gives_the_engines_scores_and_ties(uneven, weights, measure, scale, has_columns):
     uneven.save_scheme("tried", weights, scales={min(weights): scale})
     items, method = sorted(uneven.items(), key=lambda item: item.id), Method({"tried": 1}, measure)
-    ranker = Ranker(uneven.workbench(), [item.id for item in items], vizir.Where(), [method], len(items))
+    bench = uneven.workbench()
+    if not has_columns:
+        bench.snapshot = lambda: None
+    ranker = Ranker(bench, bench.census(vizir.Where()), [method], len(items))
     queries = np.flatnonzero(["few" not in item.path for item in items])[::10]
     ours = ranker.by_table(ranker.plain_features(method, queries), queries)
     theirs = ranker.by_engine([ranker.query(method, [row]) for row in queries], queries)
@@ -50,5 +56,6 @@ def test_a_library_too_large_for_the_table_scores_the_same(uneven, monkeypatch):
 
     by_table = scores()
     monkeypatch.setattr(rankings, "LARGEST_TABLE", 10)
+    monkeypatch.setattr(rankings, "_LEAST_SHARE", 2)
     monkeypatch.delattr(Ranker, "by_table")
     assert scores() == by_table

@@ -68,7 +68,7 @@ def test_a_measure_that_ties_others_with_the_example_is_not_eligible(library, mo
 def test_a_sample_has_things_to_find_and_even_folds(library, classes, size, by_class):
     add_classes(library, {EDGES: 1}, classes, size)
     random = np.random.default_rng(0)
-    sample = drawn(relevance_of(library, Truth()), 100, 1, random)
+    sample = drawn(relevance_of(library.workbench().census(vizir.Where()), Truth()), 100, 1, random)
     assert len(set(sample.ids)) == 100
     assert len(sample.queries) >= 98
     assert sample.splits_classes == by_class
