@@ -50,9 +50,8 @@ def _measure(name: str, store: Store, items: int) -> Iterator[Row]:
 
     def query() -> None:
         for _ in range(_QUERIES):
-            remote.revision()
-            remote.items(hits[:1])
-            remote.details(hits)
+            remote.revision_and_items(hits[:1])
+            remote.details_with_videos(hits)
 
     columns = list(batches(blends, real_descriptions()[1], items))
     hits = [name_id(str(number)) for number in range(20)]

@@ -95,7 +95,6 @@ def stored_assessments(store: Store, kind: type[Kind]) -> list[Kind]:
 
 
 def stored_assessment(store: Store, kind: type[Kind], id: str) -> Kind:
-    for document in store.documents(kind.kind):
-        if document.name == id:
-            return from_builtins(document.body, kind)
+    if document := store.document(kind.kind, id):
+        return from_builtins(document.body, kind)
     raise NotFoundError(f"The library has no {kind.kind} {id!r:.80}.")

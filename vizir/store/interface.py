@@ -24,6 +24,7 @@ from vizir.store.records import (
 
 # The identities of the descriptors that an item has, sorted.
 Profile = tuple[str, ...]
+Details = tuple[dict[str, Facts], list[FileRecord], list[Label]]
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,20 @@ class Store(ABC):
     @abstractmethod
     def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]: ...
 
-    def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
-        """All that a hit shows. A remote store gets it in one call."""
+    def revision_and_items(self, ids: Sequence[str]) -> tuple[Revision, dict[str, ItemRecord]]:
+        """What a search starts from. A remote store gets both in one call."""
+        return self.revision(), self.items(ids) if ids else {}
+
+    def details(self, ids: Sequence[str]) -> Details:
         return self.facts(ids), self.files_of(ids), self.labels_of(ids)
+
+    def details_with_videos(self, ids: Sequence[str]) -> Details:
+        """All that a hit shows, which for a shot includes its video's. A remote store gets it in one call."""
+        facts, files, labels = self.details(ids)
+        if videos := {each.video for each in facts.values() if each.video and each.video not in facts}:
+            more_facts, more_files, more_labels = self.details(list(videos))
+            return facts | more_facts, files + more_files, labels + more_labels
+        return facts, files, labels
 
     @abstractmethod
     def paths(self) -> Iterator[tuple[Array, list[str]]]:
@@ -126,6 +138,9 @@ class Store(ABC):
 
     @abstractmethod
     def documents(self, kind: str | None = None) -> list[Document]: ...
+
+    @abstractmethod
+    def document(self, kind: str, name: str) -> Document | None: ...
 
     @abstractmethod
     def dump(self) -> Iterator[Change]:

@@ -19,14 +19,7 @@ def items_of(store: Store, ids: Sequence[str]) -> list[Item]:
 
 def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
     """The fields of an `Item`, for each id that exists."""
-    all_facts, all_files, all_labels = store.details(ids)
-    if videos := {
-        facts.video for facts in all_facts.values() if facts.video and facts.video not in all_facts
-    }:
-        wholes, more_files, more_labels = store.details(list(videos))
-        wholes, all_files, all_labels = wholes | all_facts, all_files + more_files, all_labels + more_labels
-    else:
-        wholes = all_facts
+    known, all_files, all_labels = store.details_with_videos(ids)
     present: defaultdict[str | None, list[str]] = defaultdict(list)
     lost: defaultdict[str | None, list[str]] = defaultdict(list)
     for file in all_files:
@@ -36,19 +29,19 @@ def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
         own, field = labels[label.item], f"{label.kind}s"
         own[field] = (*own.get(field, ()), label.name)
     found = {}
-    for id, facts in all_facts.items():
-        if (whole := facts.video or id) not in wholes:
+    for id in ids:
+        if (facts := known.get(id)) is None or (whole := facts.video or id) not in known:
             continue
         fields = found[id] = asdict(facts)
         del fields["name"], fields["parts"]
         fields["id"] = id
         if whole != id:
-            fields.update(damaged=wholes[whole].damaged, notes=wholes[whole].notes)
+            fields.update(damaged=known[whole].damaged, notes=known[whole].notes)
         if paths := present.get(whole) or lost.get(whole):
             paths.sort()
             fields["path"], fields["paths"] = paths[0], tuple(paths)
         else:
-            fields["path"], fields["paths"] = wholes[whole].name, ()
+            fields["path"], fields["paths"] = known[whole].name, ()
         fields["missing"] = facts.kind != "description" and whole not in present
         if facts.date is not None:
             fields["date"] = moment_from(facts.date)

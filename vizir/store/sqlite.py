@@ -207,6 +207,11 @@ class SqliteStore(Store):
         sql = "SELECT * FROM documents WHERE kind = ifnull(?, kind) ORDER BY kind, name"
         return _document_records(self._database.fetch(sql, kind))
 
+    @_decoding
+    def document(self, kind: str, name: str) -> Document | None:
+        rows = self._database.fetch("SELECT * FROM documents WHERE kind = ? AND name = ?", kind, name)
+        return next(iter(_document_records(rows)), None)
+
     def dump(self) -> Iterator[Change]:
         with _decoding, self._database.transaction() as connection:
 

@@ -4,10 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from vizir.errors import UnavailableError, VizirError
+from vizir.errors import NotFoundError, UnavailableError, VizirError
 from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessment, stored_assessments
 from vizir.library.stored import StoredLibrary
 from vizir.store.interface import Store
@@ -18,6 +19,14 @@ Enqueue = Callable[[EvaluationId], object]
 _SAVED_EVERY = 2.0  # Seconds. Each write sends the peers to the store for changes.
 
 _log = logging.getLogger(__name__)
+
+
+def assessment_named(store: Store, id: str) -> Assessment | None:
+    """Of whichever kind."""
+    for kind in KINDS:
+        with suppress(NotFoundError):
+            return stored_assessment(store, kind, id)
+    return None
 
 
 def every_assessment(store: Store) -> list[Assessment]:
@@ -32,7 +41,7 @@ class Runner:
 
     def run(self, job: EvaluationId) -> None:
         """Raises `UnavailableError` if the job should be run again. That starts it afresh."""
-        assessment = next((found for found in every_assessment(self._store) if found.id == job.id), None)
+        assessment = assessment_named(self._store, job.id)
         if assessment is None or assessment.has_ended or self._stopping.is_set():
             return
         try:

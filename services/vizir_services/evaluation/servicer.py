@@ -17,7 +17,7 @@ from vizir.library.stored import StoredLibrary
 from vizir.store.interface import Store
 from vizir_services.evaluation.kinds import KINDS, NO_EVALUATION
 from vizir_services.evaluation.queues import working_locally
-from vizir_services.evaluation.runner import Enqueue, Runner, every_assessment
+from vizir_services.evaluation.runner import Enqueue, Runner, assessment_named, every_assessment
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.server import Server
 from vizir_services.v1 import evaluation_pb2 as pb
@@ -50,9 +50,8 @@ def local_evaluation(server: Server, store: Store, library: StoredLibrary) -> It
 
 
 def _cancel(store: Store, request: pb.EvaluationId, context: grpc.ServicerContext) -> Empty:
-    for found in every_assessment(store):
-        if found.id == request.id and not found.has_ended:
-            save_assessment(store, replace(found, state="failed", error=f"The {found.kind} was cancelled."))
+    if (found := assessment_named(store, request.id)) and not found.has_ended:
+        save_assessment(store, replace(found, state="failed", error=f"The {found.kind} was cancelled."))
     return Empty()
 
 

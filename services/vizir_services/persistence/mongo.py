@@ -17,7 +17,7 @@ from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError, StoreError, UnavailableError
 from vizir.serial import Value, from_json, to_json
-from vizir.store.interface import Delta, Profile, Store
+from vizir.store.interface import Delta, Details, Profile, Store
 from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
     Change,
@@ -152,7 +152,7 @@ class MongoStore(Store):
             # A payload must belong to the row that it comes with.
             return self._at_one_revision(read)[1] if payloads else read()
 
-    def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
+    def details(self, ids: Sequence[str]) -> Details:
         if len(ids) > IDS_AT_ONCE:
             return super().details(ids)
         among = {"$in": raw_ids(ids)}
@@ -220,6 +220,9 @@ class MongoStore(Store):
     def documents(self, kind: str | None = None) -> list[Document]:
         documents = self._bodies("documents", {} if kind is None else {"kind": kind}, Document)
         return sorted(documents, key=lambda document: (document.kind, document.name))
+
+    def document(self, kind: str, name: str) -> Document | None:
+        return next(iter(self._bodies("documents", {"_id": to_json([kind, name])}, Document)), None)
 
     def dump(self) -> Iterator[Change]:
         # A standalone server has no snapshots. Spooling keeps a slow reader from holding up the writers.

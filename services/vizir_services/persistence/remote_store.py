@@ -7,7 +7,7 @@ import grpc
 
 from vizir.arrays import Array
 from vizir.errors import StoreError
-from vizir.store.interface import Delta, Profile, Store
+from vizir.store.interface import Delta, Details, Profile, Store
 from vizir.store.records import (
     Change,
     ContentTrouble,
@@ -20,8 +20,17 @@ from vizir.store.records import (
     Revision,
     StoredDescriptor,
 )
+from vizir_services.library.paging import batches
 from vizir_services.persistence.retrying import PATIENCE, Result, retried
-from vizir_services.persistence.store_messages import Records, Request, Subject, delta_from, pages, paths_from
+from vizir_services.persistence.store_messages import (
+    Records,
+    Request,
+    Subject,
+    delta_from,
+    pages,
+    paths_from,
+    records_from,
+)
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
@@ -78,7 +87,19 @@ class RemoteStore(Store):
     def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]:
         return {item.id: item for item in self._read("items", ids, payloads=payloads).items}
 
-    def details(self, ids: Sequence[str]) -> tuple[dict[str, Facts], list[FileRecord], list[Label]]:
+    def revision_and_items(self, ids: Sequence[str]) -> tuple[Revision, dict[str, ItemRecord]]:
+        if not ids:
+            return self.revision(), {}
+        records = self._read("revision-and-items", ids)
+        return records.revisions[0], {item.id: item for item in records.items}
+
+    def details_with_videos(self, ids: Sequence[str]) -> Details:
+        if len(ids) > _IDS_AT_ONCE:  # Each batch might bring the same video's files.
+            return super().details_with_videos(ids)
+        records = self._read("details-with-videos", ids)
+        return records.facts, records.files, records.labels
+
+    def details(self, ids: Sequence[str]) -> Details:
         records = self._read("details", ids)
         return records.facts, records.files, records.labels
 
@@ -117,6 +138,9 @@ class RemoteStore(Store):
     def documents(self, kind: str | None = None) -> list[Document]:
         return self._read("documents", document_kind=kind).documents
 
+    def document(self, kind: str, name: str) -> Document | None:
+        return next(iter(self._read("document", document_kind=kind, document_name=name).documents), None)
+
     def dump(self) -> Iterator[Change]:
         # Not repeated: a second attempt would be another snapshot.
         for page in self._stub.Dump(Empty(), timeout=_DUMP_DEADLINE):
@@ -126,20 +150,23 @@ class RemoteStore(Store):
         self._closed = True
 
     def _read(self, subject: Subject, ids: Sequence[str] | None = None, **fields: Any) -> Records:
-        if ids is None:
-            batches: list[list[str]] = [[]]
-        else:
-            batches = [list(ids[start : start + _IDS_AT_ONCE]) for start in range(0, len(ids), _IDS_AT_ONCE)]
+        if ids is not None and not ids:
+            return Records()
+        requests = [
+            to_message(Request(subject, list(batch), takes_packed=True, **fields), wire.StoreRequest)
+            for batch in batches(ids or [], _IDS_AT_ONCE)
+        ]
+        if len(ids or ()) <= _FEW_IDS and subject not in _UNBOUNDED:
+            reply = self._call(lambda: self._stub.Read(requests[0]))
+            if not reply.too_large:
+                return records_from(reply)
         whole = wire.StoreRecords()
-        for batch in batches:
-            request = to_message(Request(subject, batch, **fields), wire.StoreRequest)
-            for page in self._pages(request, is_small=len(batch) <= _FEW_IDS and subject not in _UNBOUNDED):
+        for request in requests:
+            for page in self._pages(request):
                 whole.MergeFrom(page)
         return from_message(whole, Records)
 
-    def _pages(self, request: wire.StoreRequest, is_small: bool) -> list[wire.StoreRecords]:
-        if is_small and not (reply := self._call(lambda: self._stub.Read(request))).too_large:
-            return [reply.records]
+    def _pages(self, request: wire.StoreRequest) -> list[wire.StoreRecords]:
         return self._call(lambda: list(self._stub.ReadPages(request, timeout=_BULK_DEADLINE)))
 
     def _call(self, call: Callable[[], Result]) -> Result:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, msgpack
 
 from vizir.arrays import Array
 from vizir.columns.block import FACTS, ID, Block
@@ -25,7 +26,7 @@ from vizir.store.records import (
     StoredDescriptor,
 )
 from vizir_services.rpc.messages import Wire, from_message, to_message
-from vizir_services.v1.store_pb2 import DeltaPart, StorePaths, StoreRevision
+from vizir_services.v1.store_pb2 import DeltaPart, StorePaths, StoreRecords, StoreReply, StoreRevision
 
 PAGE = 2**21  # Bytes.
 LARGEST_RECORD = 2**22 - 2**10
@@ -34,7 +35,7 @@ LARGEST_CHANGE = 2**29
 Subject = Literal[
     "descriptors", "profile-counts", "profiles", "facts", "items", "details", "roots", "files-under",
     "files-of", "irregular-files", "troubles", "troubles-of", "labels-of", "labelled", "label-counts",
-    "documents", "file-at",
+    "documents", "file-at", "revision-and-items", "details-with-videos", "document",
 ]  # fmt: skip
 
 
@@ -47,6 +48,8 @@ class Request(Struct, frozen=True):
     label_kind: LabelKind = "tag"
     label_name: str = ""
     document_kind: str | None = None
+    document_name: str = ""
+    takes_packed: bool = False
 
 
 class DeltaQuery(Struct, frozen=True):
@@ -55,7 +58,7 @@ class DeltaQuery(Struct, frozen=True):
     shards: bytes | None = None
 
 
-class Records(Struct, frozen=True):
+class Records(Struct, frozen=True, omit_defaults=True):
     descriptors: list[StoredDescriptor] = []
     profile_counts: list[tuple[Profile, int]] = []
     profiles: dict[str, Profile] = {}
@@ -68,6 +71,23 @@ class Records(Struct, frozen=True):
     ids: list[str] = []
     label_counts: dict[str, int] = {}
     documents: list[Document] = []
+    revisions: list[Revision] = []
+
+
+_unpack = msgpack.Decoder(Records).decode
+
+
+def reply_with(records: Records, packed: bool) -> StoreReply:
+    reply = None
+    if packed:
+        with suppress(UnicodeEncodeError, OverflowError):  # An odd file name, or a document's huge number.
+            reply = StoreReply(packed=msgpack.encode(records))
+    reply = reply or StoreReply(records=to_message(records, StoreRecords))
+    return reply if reply.ByteSize() <= PAGE else StoreReply(too_large=True)
+
+
+def records_from(reply: StoreReply) -> Records:
+    return _unpack(reply.packed) if reply.packed else from_message(reply.records, Records)
 
 
 def pages(message: Wire) -> Iterator[Wire]:

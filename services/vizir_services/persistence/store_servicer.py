@@ -7,12 +7,11 @@ import grpc
 
 from vizir.errors import InvalidArgumentError
 from vizir.library.checking import check_change
-from vizir.store.interface import Store
+from vizir.store.interface import Details, Store
 from vizir.store.packing import Packer
 from vizir.store.records import Change, Revision
 from vizir_services.persistence.store_messages import (
     LARGEST_CHANGE,
-    PAGE,
     DeltaQuery,
     Records,
     Request,
@@ -20,8 +19,9 @@ from vizir_services.persistence.store_messages import (
     delta_parts,
     pages,
     path_pages,
+    reply_with,
 )
-from vizir_services.rpc.messages import from_message, to_fields, to_message
+from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.store_pb2_grpc import StoreServiceServicer, add_StoreServiceServicer_to_server
@@ -61,8 +61,7 @@ class StoreServicer(StoreServiceServicer):
         return wire.WentThroughReply(went_through=self._store.went_through(from_message(request, Revision)))
 
     def Read(self, request: wire.StoreRequest, context: grpc.ServicerContext) -> wire.StoreReply:
-        reply = wire.StoreReply(records=to_fields(self._records(request), wire.StoreRecords))  # type: ignore[arg-type]
-        return reply if reply.ByteSize() <= PAGE else wire.StoreReply(too_large=True)
+        return reply_with(self._records(request), request.takes_packed)
 
     def ReadPages(
         self, request: wire.StoreRequest, context: grpc.ServicerContext
@@ -86,9 +85,19 @@ class StoreServicer(StoreServiceServicer):
         return _READERS[request.subject](self._store, request)
 
 
-def _details(store: Store, request: Request) -> Records:
-    facts, files, labels = store.details(request.ids)
+def _details(details: Details) -> Records:
+    facts, files, labels = details
     return Records(facts=facts, files=files, labels=labels)
+
+
+def _revision_and_items(store: Store, request: Request) -> Records:
+    revision, items = store.revision_and_items(request.ids)
+    return Records(revisions=[revision], items=list(items.values()))
+
+
+def _document(store: Store, request: Request) -> Records:
+    document = store.document(request.document_kind or "", request.document_name)
+    return Records(documents=[document] if document else [])
 
 
 _READERS: dict[Subject, Callable[[Store, Request], Records]] = {
@@ -97,7 +106,9 @@ _READERS: dict[Subject, Callable[[Store, Request], Records]] = {
     "profiles": lambda store, r: Records(profiles=store.profiles(r.ids)),
     "facts": lambda store, r: Records(facts=store.facts(r.ids)),
     "items": lambda store, r: Records(items=list(store.items(r.ids, payloads=r.payloads).values())),
-    "details": _details,
+    "revision-and-items": _revision_and_items,
+    "details": lambda store, r: _details(store.details(r.ids)),
+    "details-with-videos": lambda store, r: _details(store.details_with_videos(r.ids)),
     "roots": lambda store, _: Records(roots=store.roots()),
     "files-under": lambda store, r: Records(files=store.files_under(r.root, r.relative)),
     "file-at": lambda store, r: Records(files=[file] if (file := store.file_at(r.root, r.relative)) else []),
@@ -109,4 +120,5 @@ _READERS: dict[Subject, Callable[[Store, Request], Records]] = {
     "labelled": lambda store, r: Records(ids=store.labelled(r.label_kind, r.label_name)),
     "label-counts": lambda store, r: Records(label_counts=store.label_counts(r.label_kind)),
     "documents": lambda store, r: Records(documents=store.documents(r.document_kind)),
+    "document": _document,
 }

@@ -28,6 +28,8 @@ _OPTIONS = (
     ("grpc.primary_user_agent", USER_AGENT),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
+    # The caller's own thread reads a stream of answers. Starting another costs as much as a small call.
+    ("SingleThreadedUnaryStream", 1),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 500),
     # A new channel must not inherit another's wait before reconnecting.

@@ -64,6 +64,12 @@ class _StoreSubjectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_StoreSub
     """document_kind, or unset for all -> documents"""
     STORE_SUBJECT_FILE_AT: _StoreSubject.ValueType  # 17
     """root, relative -> files: the one at exactly that place, if any"""
+    STORE_SUBJECT_REVISION_AND_ITEMS: _StoreSubject.ValueType  # 18
+    """ids -> revisions: the latest; and items, which are no older"""
+    STORE_SUBJECT_DETAILS_WITH_VIDEOS: _StoreSubject.ValueType  # 19
+    """ids -> facts, files, labels: also of the videos that they are parts of"""
+    STORE_SUBJECT_DOCUMENT: _StoreSubject.ValueType  # 20
+    """document_kind, document_name -> documents: that one, if it exists"""
 
 class StoreSubject(_StoreSubject, metaclass=_StoreSubjectEnumTypeWrapper):
     """What to read. Each value names the fields of the request that it takes, then those of the records it fills."""
@@ -103,6 +109,12 @@ STORE_SUBJECT_DOCUMENTS: StoreSubject.ValueType  # 16
 """document_kind, or unset for all -> documents"""
 STORE_SUBJECT_FILE_AT: StoreSubject.ValueType  # 17
 """root, relative -> files: the one at exactly that place, if any"""
+STORE_SUBJECT_REVISION_AND_ITEMS: StoreSubject.ValueType  # 18
+"""ids -> revisions: the latest; and items, which are no older"""
+STORE_SUBJECT_DETAILS_WITH_VIDEOS: StoreSubject.ValueType  # 19
+"""ids -> facts, files, labels: also of the videos that they are parts of"""
+STORE_SUBJECT_DOCUMENT: StoreSubject.ValueType  # 20
+"""document_kind, document_name -> documents: that one, if it exists"""
 Global___StoreSubject: _TypeAlias = StoreSubject  # noqa: Y015
 
 @_typing.final
@@ -599,6 +611,8 @@ class StoreRequest(_message.Message):
     LABEL_KIND_FIELD_NUMBER: _builtins.int
     LABEL_NAME_FIELD_NUMBER: _builtins.int
     DOCUMENT_KIND_FIELD_NUMBER: _builtins.int
+    DOCUMENT_NAME_FIELD_NUMBER: _builtins.int
+    TAKES_PACKED_FIELD_NUMBER: _builtins.int
     subject: Global___StoreSubject.ValueType
     payloads: _builtins.bool
     root: _builtins.bytes
@@ -607,6 +621,9 @@ class StoreRequest(_message.Message):
     """A tag if unset."""
     label_name: _builtins.str
     document_kind: _builtins.str
+    document_name: _builtins.str
+    takes_packed: _builtins.bool
+    """Read may answer with `packed` in place of `records`. It is meant for VizIR's own services."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Unknown ids are left out of the answer."""
@@ -622,10 +639,12 @@ class StoreRequest(_message.Message):
         label_kind: _common_pb2.LabelKind.ValueType = ...,
         label_name: _builtins.str = ...,
         document_kind: _builtins.str | None = ...,
+        document_name: _builtins.str = ...,
+        takes_packed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_document_kind", b"_document_kind", "document_kind", b"document_kind"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_document_kind", b"_document_kind", "document_kind", b"document_kind", "ids", b"ids", "label_kind", b"label_kind", "label_name", b"label_name", "payloads", b"payloads", "relative", b"relative", "root", b"root", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_document_kind", b"_document_kind", "document_kind", b"document_kind", "document_name", b"document_name", "ids", b"ids", "label_kind", b"label_kind", "label_name", b"label_name", "payloads", b"payloads", "relative", b"relative", "root", b"root", "subject", b"subject", "takes_packed", b"takes_packed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__document_kind: _TypeAlias = _typing.Literal["document_kind"]  # noqa: Y015
     _WhichOneofArgType__document_kind: _TypeAlias = _typing.Literal["_document_kind", b"_document_kind"]  # noqa: Y015
@@ -734,6 +753,7 @@ class StoreRecords(_message.Message):
     IDS_FIELD_NUMBER: _builtins.int
     LABEL_COUNTS_FIELD_NUMBER: _builtins.int
     DOCUMENTS_FIELD_NUMBER: _builtins.int
+    REVISIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def descriptors(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredDescriptor]: ...
     @_builtins.property
@@ -758,6 +778,8 @@ class StoreRecords(_message.Message):
     def label_counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoreRecords.LabelCount]: ...
     @_builtins.property
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredDocument]: ...
+    @_builtins.property
+    def revisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoreRevision]: ...
     def __init__(
         self,
         *,
@@ -773,10 +795,11 @@ class StoreRecords(_message.Message):
         ids: _abc.Iterable[_builtins.str] | None = ...,
         label_counts: _abc.Iterable[Global___StoreRecords.LabelCount] | None = ...,
         documents: _abc.Iterable[Global___StoredDocument] | None = ...,
+        revisions: _abc.Iterable[Global___StoreRevision] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "documents", b"documents", "facts", b"facts", "files", b"files", "ids", b"ids", "items", b"items", "label_counts", b"label_counts", "labels", b"labels", "profile_counts", b"profile_counts", "profiles", b"profiles", "roots", b"roots", "troubles", b"troubles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["descriptors", b"descriptors", "documents", b"documents", "facts", b"facts", "files", b"files", "ids", b"ids", "items", b"items", "label_counts", b"label_counts", "labels", b"labels", "profile_counts", b"profile_counts", "profiles", b"profiles", "revisions", b"revisions", "roots", b"roots", "troubles", b"troubles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -788,8 +811,11 @@ class StoreReply(_message.Message):
 
     RECORDS_FIELD_NUMBER: _builtins.int
     TOO_LARGE_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
     too_large: _builtins.bool
     """There are no records here: ask ReadPages."""
+    packed: _builtins.bytes
+    """The records as MessagePack, which Python converts ten times faster."""
     @_builtins.property
     def records(self) -> Global___StoreRecords: ...
     def __init__(
@@ -797,10 +823,11 @@ class StoreReply(_message.Message):
         *,
         records: Global___StoreRecords | None = ...,
         too_large: _builtins.bool = ...,
+        packed: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["records", b"records", "too_large", b"too_large"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["packed", b"packed", "records", b"records", "too_large", b"too_large"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

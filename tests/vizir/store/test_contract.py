@@ -152,6 +152,28 @@ def test_details_and_listeners(store):
     assert heard == [change]
 
 
+@pytest.mark.parametrize("name", ["plain", ODD])
+def test_what_a_search_reads_at_once(store, name):
+    video, shot = ItemRecord(X, Facts("video", name, video=X), {}), ItemRecord(Y, Facts("video", video=X), {})
+    files, labels = [FileRecord("/", name, item=X)], [Label("tag", "red", X)]
+    store.write(Change(items=[video, shot], files=files, labels=labels))
+    assert store.details_with_videos([Y, Z]) == ({X: video.facts, Y: shot.facts}, files, labels)
+    assert store.revision_and_items([X, Z]) == (store.revision(), {X: video})
+    assert store.revision_and_items([]) == (store.revision(), {})
+
+
+@pytest.mark.parametrize("value", [1.5, float("inf"), 2**70, ODD, None])
+def test_a_document_by_its_name(store, value):
+    mine, others = (
+        Document("note", "a", {"value": value}),
+        [Document("note", "b", {}), Document("x", "a", {})],
+    )
+    store.write(Change(documents=[mine, *others]))
+    assert (store.document("note", "a"), store.document("note", "c")) == (mine, None)
+    store.write(Change(documents=[Document("note", "a")]))
+    assert store.document("note", "a") is None
+
+
 def test_paths_are_those_of_present_files_and_the_names_of_descriptions(store):
     names = {f"{n:032x}": f"{n}/{ODD}" + "long" * 300 for n in range(1, 5000)}
     named = [ItemRecord(id, Facts("description", name), {}) for id, name in names.items()]
