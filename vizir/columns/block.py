@@ -60,6 +60,11 @@ class Block:
     def mask_of_shards(self, shards: Shards) -> Array:
         return np.repeat([shard in shards for shard in range(len(ALL_SHARDS))], np.diff(self._shard_starts))
 
+    def shard_sizes(self, mask: Array | None) -> Array:
+        """How many rows each shard has, or how many of those in the mask."""
+        starts = self._shard_starts
+        return np.diff(starts if mask is None else np.flatnonzero(mask).searchsorted(starts))
+
     @cached_property
     def _shard_starts(self) -> Array:
         lowest = np.array([bytes([shard]) for shard in range(len(ALL_SHARDS))], ID)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from vizir.columns.block import ALL_SHARDS, ID, Shards
+from vizir.columns.block import ALL_SHARDS, Shards
 from vizir.columns.cache import ColumnCache, Snapshot
 from vizir.search.scanning.scanner import SnapshotScanner
 from vizir.store.interface import Store
 from vizir.store.records import Revision
-from vizir_services.query.questions import Answer, Question
+from vizir_services.query.questions import Answer, Listing, Question
 
 _MOST_PARTS = 8
 _NAME_DIGITS = len(ALL_SHARDS) // 4
@@ -38,13 +38,18 @@ class Holding:
     def shards(self) -> Shards:
         return _shards_of(self._parts)
 
+    @property
+    def rows(self) -> int:
+        """As of the latest answer or catching up."""
+        return self._view[1].snapshot.size if self._view else 0
+
     def answer(self, question: Question, shards: Shards) -> Answer:
         parts = self._parts
         shards &= _shards_of(parts)
         scanner = self._scanner(parts, question.revision)
-        listing = question.listing
-        ids = scanner.ids(listing.where, shards)[: listing.most] if listing else np.empty(0, ID)
-        return Answer(shards, scanner.scan(question.scans, shards), ids)
+        if question.listing:
+            return _listed(scanner, question.listing, shards)
+        return Answer(shards, scanner.scan(question.scans, shards))
 
     def hold(self, wanted: Shards) -> None:
         """Comes level with the store, loads the shards that are new, and lets go of the rest."""
@@ -91,6 +96,16 @@ class Holding:
 
     def _folders(self) -> list[Path]:
         return sorted(self._folder.glob("[0-9a-f]" * _NAME_DIGITS))
+
+
+def _listed(scanner: SnapshotScanner, listing: Listing, shards: Shards) -> Answer:
+    sizes = np.zeros(len(ALL_SHARDS), int)
+    for block, mask in scanner.select(listing.where):
+        sizes += block.shard_sizes(mask)
+    sizes[list(ALL_SHARDS - shards)] = 0
+    if listing.most is not None and sizes.sum() > listing.most:
+        return Answer(shards, sizes=sizes)
+    return Answer(shards, ids=scanner.ids(listing.where, shards), sizes=sizes)
 
 
 def _shards_of(parts: tuple[_Part, ...]) -> Shards:

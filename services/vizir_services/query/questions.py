@@ -21,7 +21,7 @@ Wire = TypeVar("Wire", bound=Message)
 
 
 class Listing(NamedTuple):
-    """Asks for the `most` lowest ids that pass a filter."""
+    """Asks for the ids that pass a filter. A peer that has more than `most` only counts them."""
 
     where: Where
     most: int | None
@@ -60,17 +60,23 @@ class Answer:
     """It covers exactly `shards`, which may be fewer than were asked for."""
 
     shards: Shards
-    rankings: list[Ranking]
-    ids: Array
+    rankings: list[Ranking] = field(default_factory=list)
+    ids: Array = field(default_factory=lambda: np.empty(0, ID))
+    sizes: Array = field(default_factory=lambda: np.empty(0, int))  # Of the listing, for every shard.
 
     def to_message(self) -> peer_pb2.PeerAnswer:
-        rankings = map(_ranking_message, self.rankings)
-        return peer_pb2.PeerAnswer(shards=bytes(self.shards), rankings=rankings, ids=self.ids.tobytes())
+        return peer_pb2.PeerAnswer(
+            shards=bytes(self.shards),
+            rankings=map(_ranking_message, self.rankings),
+            ids=self.ids.tobytes(),
+            sizes=self.sizes.astype("<i8", copy=False).tobytes(),
+        )
 
     @classmethod
     def from_message(cls, message: peer_pb2.PeerAnswer, question: Question) -> "Answer":
         rankings = [_ranking(*pair) for pair in zip(message.rankings, question.scans, strict=True)]
-        return cls(frozenset(message.shards), rankings, np.frombuffer(message.ids, ID))
+        ids, sizes = np.frombuffer(message.ids, ID), np.frombuffer(message.sizes, "<i8")
+        return cls(frozenset(message.shards), rankings, ids, sizes)
 
 
 def in_pieces(message: Message) -> Iterator[peer_pb2.PeerPiece]:

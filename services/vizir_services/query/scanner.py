@@ -22,6 +22,7 @@ from vizir_services.v1.peer_pb2 import PeerAnswer, PeerPiece
 _STARTING_SECONDS = 20
 _LONGEST_SCAN = 3600  # Seconds. A hung peer is found out much sooner, by its silence.
 _CAUSES_NAMED = 3
+_SCANNED_ALONE = 2**15  # Rows. Scanning so few costs less than asking for help.
 
 
 class MeshScanner:
@@ -48,10 +49,14 @@ class MeshScanner:
         ]
 
     def ids(self, where: Where) -> Array:
-        inquiry = self._ask(Question(self._store.revision(), listing=Listing(where, None)))
+        answers = self.listed(self._store.revision(), Listing(where, None), ALL_SHARDS)
+        return merged_ids([answer.ids for answer in answers])
+
+    def listed(self, revision: Revision, listing: Listing, shards: Shards) -> list[Answer]:
+        inquiry = self._ask(Question(revision, listing=listing), shards)
         if inquiry.left:
             raise UnavailableError(f"{inquiry.shortfall} Try again soon.")
-        return merged_ids([answer.ids for answer in inquiry.answers])
+        return inquiry.answers
 
     def _wait_for_start(self) -> None:
         """The first queries wait for shards that are still loading."""
@@ -62,9 +67,9 @@ class MeshScanner:
             else:
                 time.sleep(0.02)
 
-    def _ask(self, question: Question) -> "_Inquiry":
+    def _ask(self, question: Question, shards: Shards = ALL_SHARDS) -> "_Inquiry":
         self._wait_for_start()
-        inquiry = _Inquiry(question, self._holding)
+        inquiry = _Inquiry(question, shards, self._holding)
         inquiry.pursue(self._membership)
         if inquiry.left:
             # Shards may have changed hands since the last heartbeats.
@@ -76,9 +81,9 @@ class MeshScanner:
 class _Inquiry:
     """One question on its way round the peers. A shard is asked of one peer at a time, and so counts once."""
 
-    def __init__(self, question: Question, holding: Holding | None) -> None:
+    def __init__(self, question: Question, shards: Shards, holding: Holding | None) -> None:
         self.answers: list[Answer] = []
-        self.left = ALL_SHARDS
+        self.left = shards
         self._question = question
         self._holding = holding
         self._failures: dict[Peer, str] = {}
@@ -100,6 +105,8 @@ class _Inquiry:
         """Whether there was anyone to ask."""
         own = self._holding.shards if self._holding else frozenset()
         holdings = [p.shards - self._asked[p] if p in self._asked else p.shards for p in peers]
+        if self._holding and self._holding.rows <= _SCANNED_ALONE:
+            holdings = [shards - own for shards in holdings]
         own_share, *shares = share_out(self.left, (own, *holdings))
         calls = {}
         for peer, share in zip(peers, shares, strict=True):

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from vizir_services.v1 import common_pb2 as vizir_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13vizir/v1/peer.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"Y\n\tHeartbeat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\x12\x0e\n\x06shards\x18\x03 \x01(\x0c\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x12\x0c\n\x04gone\x18\x05 \x01(\x08\"\x1c\n\tPeerPiece\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\x96\x01\n\x0cPeerQuestion\x12\x0e\n\x06shards\x18\x01 \x01(\x0c\x12\x17\n\x0frevision_number\x18\x02 \x01(\x04\x12\x16\n\x0erevision_token\x18\x03 \x01(\t\x12\x1d\n\x05scans\x18\x04 \x03(\x0b\x32\x0e.vizir.v1.Scan\x12&\n\x07listing\x18\x05 \x01(\x0b\x32\x15.vizir.v1.PeerListing\"K\n\x0bPeerListing\x12\x1e\n\x05where\x18\x01 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x12\n\x05\x63ount\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x08\n\x06_count\"R\n\nPeerAnswer\x12\x0e\n\x06shards\x18\x01 \x01(\x0c\x12\'\n\x08rankings\x18\x02 \x03(\x0b\x32\x15.vizir.v1.PeerRanking\x12\x0b\n\x03ids\x18\x03 \x01(\x0c\"\x84\x01\n\x0bPeerRanking\x12\x0b\n\x03ids\x18\x01 \x01(\x0c\x12\x0e\n\x06scores\x18\x02 \x01(\x0c\x12\x11\n\tdistances\x18\x03 \x01(\x0c\x12&\n\x07lacking\x18\x04 \x03(\x0b\x32\x15.vizir.v1.LackingRows\x12\x1d\n\x05steps\x18\x05 \x03(\x0b\x32\x0e.vizir.v1.Step\"0\n\x0bLackingRows\x12\x13\n\x0b\x64\x65scriptors\x18\x01 \x03(\t\x12\x0c\n\x04rows\x18\x02 \x01(\x04\"\xb9\x02\n\x04Scan\x12+\n\ndimensions\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanDimension\x12\"\n\x05score\x18\x02 \x01(\x0b\x32\x13.vizir.v1.ScanScore\x12\r\n\x05\x63ount\x18\x03 \x01(\x04\x12*\n\tcondition\x18\x04 \x01(\x0b\x32\x17.vizir.v1.ScanCondition\x12\x1e\n\x05where\x18\x05 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0e\n\x06pinned\x18\x06 \x03(\t\x12\x12\n\x05limit\x18\x07 \x01(\x03H\x00\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x08 \x01(\x08\x12\x16\n\tshortcuts\x18\t \x01(\x08H\x01\x88\x01\x01\x12\x0f\n\x07partial\x18\n \x01(\x08\x12\x0f\n\x07origins\x18\x0b \x03(\tB\x08\n\x06_limitB\x0c\n\n_shortcuts\"e\n\rScanDimension\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12\x14\n\x07measure\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05query\x18\x03 \x01(\x0c\x12\x0f\n\x07typical\x18\x04 \x01(\x01\x42\n\n\x08_measure\"m\n\tScanScore\x12-\n\x0cweighted_sum\x18\x01 \x01(\x0b\x32\x15.vizir.v1.WeightedSumH\x00\x12)\n\nkernel_sum\x18\x02 \x01(\x0b\x32\x13.vizir.v1.KernelSumH\x00\x42\x06\n\x04\x66orm\"N\n\x0bWeightedSum\x12*\n\x07weights\x18\x01 \x03(\x0b\x32\x19.vizir.v1.DimensionWeight\x12\x13\n\x0b\x65xponential\x18\x02 \x01(\x08\"4\n\x0f\x44imensionWeight\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"W\n\tKernelSum\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\x15.vizir.v1.WeightedSum\x12\x14\n\x0c\x63oefficients\x18\x02 \x03(\x01\x12\r\n\x05gamma\x18\x03 \x01(\x01\"\x85\x01\n\rScanCondition\x12&\n\x08interval\x18\x01 \x01(\x0b\x32\x12.vizir.v1.IntervalH\x00\x12!\n\x06\x61ll_of\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.AllOfH\x00\x12!\n\x06\x61ny_of\x18\x03 \x01(\x0b\x32\x0f.vizir.v1.AnyOfH\x00\x42\x06\n\x04\x66orm\"8\n\x08Interval\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"/\n\x05\x41llOf\x12&\n\x05parts\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanCondition\"/\n\x05\x41nyOf\x12&\n\x05parts\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanCondition2\xaf\x01\n\x0bPeerService\x12-\n\x05Probe\x12\x0f.vizir.v1.Empty\x1a\x13.vizir.v1.Heartbeat\x12\x34\n\x03\x41sk\x12\x16.vizir.v1.PeerQuestion\x1a\x13.vizir.v1.PeerPiece0\x01\x12;\n\x0b\x41skInPieces\x12\x13.vizir.v1.PeerPiece\x1a\x13.vizir.v1.PeerPiece(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13vizir/v1/peer.proto\x12\x08vizir.v1\x1a\x15vizir/v1/common.proto\"Y\n\tHeartbeat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\x12\x0e\n\x06shards\x18\x03 \x01(\x0c\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x12\x0c\n\x04gone\x18\x05 \x01(\x08\"\x1c\n\tPeerPiece\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\x96\x01\n\x0cPeerQuestion\x12\x0e\n\x06shards\x18\x01 \x01(\x0c\x12\x17\n\x0frevision_number\x18\x02 \x01(\x04\x12\x16\n\x0erevision_token\x18\x03 \x01(\t\x12\x1d\n\x05scans\x18\x04 \x03(\x0b\x32\x0e.vizir.v1.Scan\x12&\n\x07listing\x18\x05 \x01(\x0b\x32\x15.vizir.v1.PeerListing\"K\n\x0bPeerListing\x12\x1e\n\x05where\x18\x01 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x12\n\x05\x63ount\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x08\n\x06_count\"a\n\nPeerAnswer\x12\x0e\n\x06shards\x18\x01 \x01(\x0c\x12\'\n\x08rankings\x18\x02 \x03(\x0b\x32\x15.vizir.v1.PeerRanking\x12\x0b\n\x03ids\x18\x03 \x01(\x0c\x12\r\n\x05sizes\x18\x04 \x01(\x0c\"\x84\x01\n\x0bPeerRanking\x12\x0b\n\x03ids\x18\x01 \x01(\x0c\x12\x0e\n\x06scores\x18\x02 \x01(\x0c\x12\x11\n\tdistances\x18\x03 \x01(\x0c\x12&\n\x07lacking\x18\x04 \x03(\x0b\x32\x15.vizir.v1.LackingRows\x12\x1d\n\x05steps\x18\x05 \x03(\x0b\x32\x0e.vizir.v1.Step\"0\n\x0bLackingRows\x12\x13\n\x0b\x64\x65scriptors\x18\x01 \x03(\t\x12\x0c\n\x04rows\x18\x02 \x01(\x04\"\xb9\x02\n\x04Scan\x12+\n\ndimensions\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanDimension\x12\"\n\x05score\x18\x02 \x01(\x0b\x32\x13.vizir.v1.ScanScore\x12\r\n\x05\x63ount\x18\x03 \x01(\x04\x12*\n\tcondition\x18\x04 \x01(\x0b\x32\x17.vizir.v1.ScanCondition\x12\x1e\n\x05where\x18\x05 \x01(\x0b\x32\x0f.vizir.v1.Where\x12\x0e\n\x06pinned\x18\x06 \x03(\t\x12\x12\n\x05limit\x18\x07 \x01(\x03H\x00\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x08 \x01(\x08\x12\x16\n\tshortcuts\x18\t \x01(\x08H\x01\x88\x01\x01\x12\x0f\n\x07partial\x18\n \x01(\x08\x12\x0f\n\x07origins\x18\x0b \x03(\tB\x08\n\x06_limitB\x0c\n\n_shortcuts\"e\n\rScanDimension\x12\x12\n\ndescriptor\x18\x01 \x01(\t\x12\x14\n\x07measure\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05query\x18\x03 \x01(\x0c\x12\x0f\n\x07typical\x18\x04 \x01(\x01\x42\n\n\x08_measure\"m\n\tScanScore\x12-\n\x0cweighted_sum\x18\x01 \x01(\x0b\x32\x15.vizir.v1.WeightedSumH\x00\x12)\n\nkernel_sum\x18\x02 \x01(\x0b\x32\x13.vizir.v1.KernelSumH\x00\x42\x06\n\x04\x66orm\"N\n\x0bWeightedSum\x12*\n\x07weights\x18\x01 \x03(\x0b\x32\x19.vizir.v1.DimensionWeight\x12\x13\n\x0b\x65xponential\x18\x02 \x01(\x08\"4\n\x0f\x44imensionWeight\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"W\n\tKernelSum\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\x15.vizir.v1.WeightedSum\x12\x14\n\x0c\x63oefficients\x18\x02 \x03(\x01\x12\r\n\x05gamma\x18\x03 \x01(\x01\"\x85\x01\n\rScanCondition\x12&\n\x08interval\x18\x01 \x01(\x0b\x32\x12.vizir.v1.IntervalH\x00\x12!\n\x06\x61ll_of\x18\x02 \x01(\x0b\x32\x0f.vizir.v1.AllOfH\x00\x12!\n\x06\x61ny_of\x18\x03 \x01(\x0b\x32\x0f.vizir.v1.AnyOfH\x00\x42\x06\n\x04\x66orm\"8\n\x08Interval\x12\x11\n\tdimension\x18\x01 \x01(\r\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"/\n\x05\x41llOf\x12&\n\x05parts\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanCondition\"/\n\x05\x41nyOf\x12&\n\x05parts\x18\x01 \x03(\x0b\x32\x17.vizir.v1.ScanCondition2\xaf\x01\n\x0bPeerService\x12-\n\x05Probe\x12\x0f.vizir.v1.Empty\x1a\x13.vizir.v1.Heartbeat\x12\x34\n\x03\x41sk\x12\x16.vizir.v1.PeerQuestion\x1a\x13.vizir.v1.PeerPiece0\x01\x12;\n\x0b\x41skInPieces\x12\x13.vizir.v1.PeerPiece\x1a\x13.vizir.v1.PeerPiece(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,31 +41,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PEERLISTING']._serialized_start=330
   _globals['_PEERLISTING']._serialized_end=405
   _globals['_PEERANSWER']._serialized_start=407
-  _globals['_PEERANSWER']._serialized_end=489
-  _globals['_PEERRANKING']._serialized_start=492
-  _globals['_PEERRANKING']._serialized_end=624
-  _globals['_LACKINGROWS']._serialized_start=626
-  _globals['_LACKINGROWS']._serialized_end=674
-  _globals['_SCAN']._serialized_start=677
-  _globals['_SCAN']._serialized_end=990
-  _globals['_SCANDIMENSION']._serialized_start=992
-  _globals['_SCANDIMENSION']._serialized_end=1093
-  _globals['_SCANSCORE']._serialized_start=1095
-  _globals['_SCANSCORE']._serialized_end=1204
-  _globals['_WEIGHTEDSUM']._serialized_start=1206
-  _globals['_WEIGHTEDSUM']._serialized_end=1284
-  _globals['_DIMENSIONWEIGHT']._serialized_start=1286
-  _globals['_DIMENSIONWEIGHT']._serialized_end=1338
-  _globals['_KERNELSUM']._serialized_start=1340
-  _globals['_KERNELSUM']._serialized_end=1427
-  _globals['_SCANCONDITION']._serialized_start=1430
-  _globals['_SCANCONDITION']._serialized_end=1563
-  _globals['_INTERVAL']._serialized_start=1565
-  _globals['_INTERVAL']._serialized_end=1621
-  _globals['_ALLOF']._serialized_start=1623
-  _globals['_ALLOF']._serialized_end=1670
-  _globals['_ANYOF']._serialized_start=1672
-  _globals['_ANYOF']._serialized_end=1719
-  _globals['_PEERSERVICE']._serialized_start=1722
-  _globals['_PEERSERVICE']._serialized_end=1897
+  _globals['_PEERANSWER']._serialized_end=504
+  _globals['_PEERRANKING']._serialized_start=507
+  _globals['_PEERRANKING']._serialized_end=639
+  _globals['_LACKINGROWS']._serialized_start=641
+  _globals['_LACKINGROWS']._serialized_end=689
+  _globals['_SCAN']._serialized_start=692
+  _globals['_SCAN']._serialized_end=1005
+  _globals['_SCANDIMENSION']._serialized_start=1007
+  _globals['_SCANDIMENSION']._serialized_end=1108
+  _globals['_SCANSCORE']._serialized_start=1110
+  _globals['_SCANSCORE']._serialized_end=1219
+  _globals['_WEIGHTEDSUM']._serialized_start=1221
+  _globals['_WEIGHTEDSUM']._serialized_end=1299
+  _globals['_DIMENSIONWEIGHT']._serialized_start=1301
+  _globals['_DIMENSIONWEIGHT']._serialized_end=1353
+  _globals['_KERNELSUM']._serialized_start=1355
+  _globals['_KERNELSUM']._serialized_end=1442
+  _globals['_SCANCONDITION']._serialized_start=1445
+  _globals['_SCANCONDITION']._serialized_end=1578
+  _globals['_INTERVAL']._serialized_start=1580
+  _globals['_INTERVAL']._serialized_end=1636
+  _globals['_ALLOF']._serialized_start=1638
+  _globals['_ALLOF']._serialized_end=1685
+  _globals['_ANYOF']._serialized_start=1687
+  _globals['_ANYOF']._serialized_end=1734
+  _globals['_PEERSERVICE']._serialized_start=1737
+  _globals['_PEERSERVICE']._serialized_end=1912
 # @@protoc_insertion_point(module_scope)

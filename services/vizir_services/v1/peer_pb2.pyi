@@ -120,14 +120,14 @@ Global___PeerQuestion: _TypeAlias = PeerQuestion  # noqa: Y015
 
 @_typing.final
 class PeerListing(_message.Message):
-    """Asks for the lowest ids that pass a filter."""
+    """Asks for the ids that pass a filter."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WHERE_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """Unset is all."""
+    """If more than so many pass, the answer has only their `sizes`."""
     @_builtins.property
     def where(self) -> _common_pb2.Where: ...
     def __init__(
@@ -153,10 +153,13 @@ class PeerAnswer(_message.Message):
     SHARDS_FIELD_NUMBER: _builtins.int
     RANKINGS_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int
+    SIZES_FIELD_NUMBER: _builtins.int
     shards: _builtins.bytes
     """The shards that it covers. The asker must find the rest elsewhere."""
     ids: _builtins.bytes
     """The listing: 16 bytes for each id, in order."""
+    sizes: _builtins.bytes
+    """For each of the 256 shards, a little-endian int64: how many ids it adds to the listing."""
     @_builtins.property
     def rankings(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeerRanking]:
         """One for each scan."""
@@ -167,10 +170,11 @@ class PeerAnswer(_message.Message):
         shards: _builtins.bytes = ...,
         rankings: _abc.Iterable[Global___PeerRanking] | None = ...,
         ids: _builtins.bytes = ...,
+        sizes: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "rankings", b"rankings", "shards", b"shards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "rankings", b"rankings", "shards", b"shards", "sizes", b"sizes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
