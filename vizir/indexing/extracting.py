@@ -2,12 +2,15 @@
 
 import datetime as dt
 import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vizir.dates import seconds_from
 from vizir.descriptors.catalogue import find_descriptor, identity
@@ -17,6 +20,7 @@ from vizir.errors import NotApplicableError, SkippedMediaError, VizirError
 from vizir.media.reading import read_file
 from vizir.media.thumbnail import thumbnail
 from vizir.media.video_formats import is_video, is_video_file
+from vizir.spool import Spool
 from vizir.store.records import Facts, ItemRecord, Outcome, Trouble, content_id
 
 if TYPE_CHECKING:
@@ -45,20 +49,36 @@ class Extraction(Struct):
     item: ItemRecord | None = None
     thumbnail: bytes = b""
     troubles: list[Trouble] = []
-    parts: "list[Extraction]" = []  # A video's shots and key frames.
+    parts: "Sequence[Extraction]" = ()  # A video's shots and key frames.
 
 
-def previews(extraction: Extraction) -> list[tuple[str, bytes]]:
+class Joiner:
+    """A video's parts come ahead of it, in extractions that hold nothing else. They wait on disk."""
+
+    def __init__(self) -> None:
+        self._parts: defaultdict[str, Spool[Extraction]] = defaultdict(Spool)
+
+    def join(self, extractions: Iterable[Extraction]) -> Iterator[Extraction]:
+        for extraction in extractions:
+            if extraction.parts and not extraction.item:
+                self._parts[extraction.id].extend(extraction.parts)
+            elif (parts := self._parts.pop(extraction.id, None)) and extraction.item:
+                yield replace(extraction, parts=parts)
+            else:
+                yield extraction
+
+
+def previews(extraction: Extraction) -> Iterator[tuple[str, bytes]]:
     """The thumbnails in it, by id."""
-    return [
+    return (
         (each.item.id, each.thumbnail)
-        for each in (*extraction.parts, extraction)
+        for each in chain(extraction.parts, [extraction])
         if each.item and each.thumbnail
-    ]
+    )
 
 
-def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
-    """Raises if a descriptor cannot run here at all."""
+def extract(tasks: Sequence[Task], on_step: StepListener) -> Iterator[Extraction]:
+    """For a `Joiner`, which then gives one for each task. Raises if a descriptor cannot run here at all."""
     spellings = dict.fromkeys(spelling for task in tasks for spelling in task.descriptors)
     load_all(map(find_descriptor, spellings))
     opened: list[tuple[Extraction, Subject | None]] = []
@@ -67,7 +87,10 @@ def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
         if is_video_file(task.path) if task.content is None else is_video(task.path, task.content):
             from vizir.indexing.extracting_video import extract_video
 
-            opened.append((extract_video(task, partial(on_step, position)), None))
+            for extraction in extract_video(task, partial(on_step, position)):
+                if extraction.parts:
+                    yield extraction
+            opened.append((extraction, None))
         else:
             opened.append(_open(task))
     for spelling in spellings:
@@ -86,7 +109,7 @@ def extract(tasks: Sequence[Task], on_step: StepListener) -> list[Extraction]:
             for position, extraction, subject in batch:
                 on_step(position, spelling)
                 _describe(extraction, subject, descriptor)
-    return [extraction for extraction, _ in opened]
+    yield from (extraction for extraction, _ in opened)
 
 
 def trouble_from(error: VizirError, stage: str) -> Trouble:

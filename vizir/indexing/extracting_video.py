@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO
 
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from vizir.dates import seconds_from
 from vizir.descriptors.catalogue import find_descriptor, identity
-from vizir.errors import NotApplicableError, SkippedMediaError, VizirError
+from vizir.errors import NotApplicableError, SkippedMediaError, StoreError, VizirError
 from vizir.indexing.extracting import CHANGED, Extraction, Task, trouble_from
 from vizir.store.records import Facts, ItemRecord, Level, Trouble, id_from
 from vizir.store.video_parts import MOST_PARTS, marked, part_id
@@ -22,19 +22,24 @@ from vizir.video.summarising import Descriptions, ShotSummary, Summariser
 _READ_BYTES = 2**20
 
 
-def extract_video(task: Task, on_step: Callable[[str | None], None]) -> Extraction:
-    """Every frame is a step of its own, so the timeout does not bound a video's length."""
+def extract_video(task: Task, on_step: Callable[[str | None], None]) -> Iterator[Extraction]:
+    """Its parts as they are found, and last the whole.
+
+    Every frame is a step of its own, so the timeout does not bound a video's length.
+    """
     stage = "read"
     try:
         with open(task.path, "rb") if task.content is None else io.BytesIO(task.content) as file:
             _verify(file, task, on_step)
             stage = "decode"
             with open_video(file) as video:
-                return _extraction(task, video, on_step)
+                yield from _extractions(task, video, on_step)
+    except StoreError:  # The file is not to blame, so the next run must try it again.
+        raise
     except VizirError as error:
-        return Extraction(task.id, troubles=[trouble_from(error, stage)])
+        yield Extraction(task.id, troubles=[trouble_from(error, stage)])
     except OSError as error:
-        return Extraction(task.id, troubles=[Trouble("failed", "read", f"cannot be read: {error.strerror}")])
+        yield Extraction(task.id, troubles=[Trouble("failed", "read", f"cannot be read: {error.strerror}")])
 
 
 def _verify(file: IO[bytes], task: Task, on_step: Callable[[str | None], None]) -> None:
@@ -46,7 +51,7 @@ def _verify(file: IO[bytes], task: Task, on_step: Callable[[str | None], None]) 
         raise VizirError(CHANGED)
 
 
-def _extraction(task: Task, video: Video, on_step: Callable[[str | None], None]) -> Extraction:
+def _extractions(task: Task, video: Video, on_step: Callable[[str | None], None]) -> Iterator[Extraction]:
     if video.width * video.height > task.max_pixels:
         size = f"{video.width} × {video.height}"
         raise SkippedMediaError(f"{size} pixels is over the limit of {task.max_pixels:,}")
@@ -54,21 +59,19 @@ def _extraction(task: Task, video: Video, on_step: Callable[[str | None], None])
     summariser = Summariser(list(spellings), lambda d: on_step(None if d is None else spellings[d]))
     date = seconds_from(video.taken or dt.datetime.fromtimestamp(task.modified // 10**9))
     common = Facts("video", "", date, task.size, video.width, video.height, video.format, video=task.id)
-    parts: list[Extraction] = []
     best: tuple[int, ShotSummary] | None = None
     for number, summary in enumerate(summariser.shots(video), 1):
         if max(number, len(summary.key_frames)) > MOST_PARTS:
             raise SkippedMediaError(f"it has more than {MOST_PARTS:,} shots, or key frames in one shot")
-        # Black frames would make any two videos alike.
-        parts += _records(common, number, summary, not summary.representative.is_black)
+        passed: tuple[int, ShotSummary] | None = number, summary
         if best is None or summary.prominence > best[1].prominence:
-            best = number, summary
+            best, passed = passed, best
+        if passed:
+            # Black frames would make any two videos alike, so only the best shot may keep them.
+            yield from _records(common, *passed, not passed[1].representative.is_black)
     assert best
+    yield from _records(common, *best, True)
     chosen = best[1]
-    if chosen.representative.is_black:
-        parts = [part for part in parts if part.id != part_id(task.id, best[0])] + _records(
-            common, *best, True
-        )
     facts = replace(
         common,
         name=os.path.basename(task.path),
@@ -86,23 +89,23 @@ def _extraction(task: Task, video: Video, on_step: Callable[[str | None], None])
         if descriptor not in chosen.descriptions or not isinstance(error, NotApplicableError)
     ]
     whole = _record(task.id, facts, chosen.descriptions, "video")
-    return Extraction(task.id, whole, summariser.micon.jpeg(), troubles, parts)
+    yield Extraction(task.id, whole, summariser.micon.jpeg(), troubles)
 
 
-def _records(common: Facts, number: int, summary: ShotSummary, with_key_frames: bool) -> list[Extraction]:
+def _records(common: Facts, number: int, summary: ShotSummary, with_key_frames: bool) -> Iterator[Extraction]:
     assert common.video
     shot, keys = summary.shot, summary.key_frames if with_key_frames else []
     facts = replace(
         common, frames=shot.end_frame - shot.start_frame, start=shot.start_time, end=shot.end_time
     )
     id, own = part_id(common.video, number), replace(facts, time=summary.representative.time, parts=len(keys))
-    records = [Extraction(id, _record(id, own, summary.descriptions, "shot"), summary.representative.preview)]
+    part = Extraction(id, _record(id, own, summary.descriptions, "shot"), summary.representative.preview)
+    yield Extraction(common.video, parts=[part])
     for position, key in enumerate(keys, 1):
         id = part_id(common.video, number, position)
-        records.append(
-            Extraction(id, _record(id, replace(facts, time=key.time), key.descriptions, "key-frame"))
-        )
-    return records
+        # Key frames share what only the shot has, so that a query can mix look and motion.
+        record = _record(id, replace(facts, time=key.time), summary.moving | key.descriptions, "key-frame")
+        yield Extraction(common.video, parts=[Extraction(id, record)])
 
 
 def _record(id: str, facts: Facts, descriptions: Descriptions, level: Level) -> ItemRecord:

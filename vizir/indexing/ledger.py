@@ -20,6 +20,7 @@ class Ledger:
     def __init__(self, store: Store, wanted: Sequence[StoredDescriptor], options: IndexOptions) -> None:
         self.report = IndexReport()
         self.change = Change()
+        self._parts: list[Sequence[Extraction]] = []  # Of the videos in `change`.
         self._store = store
         self._wanted = {stored.identity: stored for stored in wanted}
         self._options = options
@@ -80,9 +81,9 @@ class Ledger:
         if item:
             if item.facts.video:
                 # They go into one write with the video. Another decoder may have cut it differently before.
-                parts = {part.id: part.item for part in extraction.parts if part.item}
-                self.change.items += parts.values()
-                self.change.dropped_items += [old for old in parts_of(self._store, [id]) if old not in parts]
+                self._parts.append(extraction.parts)
+                if old := set(parts_of(self._store, [id])):
+                    self.change.dropped_items += sorted(old.difference(part.id for part in extraction.parts))
             self.change.items.append(item)
         has_gained = bool(item and item.rows.keys() & self._wanted.keys())
         self._settle(id, item.facts if item else None, has_gained, extraction.troubles)
@@ -97,9 +98,12 @@ class Ledger:
             self.change.descriptors = list(self._wanted.values())
             if any(item.facts.video for item in self.change.items):
                 self.change.descriptors += MARK_DESCRIPTORS
-        if self.change:
+        if self._parts:
+            parts = (part.item for some in self._parts for part in some if part.item)
+            self._store.write_with(parts, self.change)
+        elif self.change:
             self._store.write(self.change)
-        self.change = Change()
+        self.change, self._parts = Change(), []
 
     def _collect(self, ids: Sequence[str]) -> None:
         if collection := self._options.collection:

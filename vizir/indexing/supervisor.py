@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.errors import VizirError
-from vizir.indexing.extracting import WHOLE_BATCH, Extraction, Task, extract
-from vizir.indexing.worker_process import IDLE_SECONDS, Result, Work, WorkerLostError, WorkerProcess
+from vizir.indexing.extracting import WHOLE_BATCH, Extraction, Joiner, Task, extract
+from vizir.indexing.worker_process import IDLE_SECONDS, Result, Sieve, Work, WorkerLostError, WorkerProcess
 from vizir.store.records import Trouble
 
 _TASKS_AT_ONCE = 8
@@ -125,14 +125,14 @@ class Supervisor:
             for worker in self._busy:
                 worker.kill()
 
-    def run(self, work: Work[Result], spellings: list[str]) -> list[Result]:
+    def run(self, work: Work[Result], spellings: list[str], sieve: Sieve[Result] = iter) -> list[Result]:
         """One attempt, which may raise `WorkerLostError`. After `stop` it gives nothing."""
         with self._lock:
             if self._stopped:
                 return []
             self._busy.add(worker := self._pool.take())
         try:
-            results = worker.run(work, spellings, self._timeout)
+            results = worker.run(work, spellings, self._timeout, sieve)
         finally:
             with self._lock:
                 self._busy.discard(worker)
@@ -141,7 +141,7 @@ class Supervisor:
 
     def _attempt(self, tasks: list[Task]) -> list[Extraction]:
         spellings = sorted({spelling for task in tasks for spelling in task.descriptors})
-        extractions = self.run(partial(extract, tasks), spellings)
+        extractions = self.run(partial(extract, tasks), spellings, Joiner().join)
         for task, extraction in zip(tasks, extractions, strict=False):
             for spelling in task.descriptors if extraction.item else ():
                 self._losses[spelling] = 0

@@ -17,6 +17,7 @@ from vizir.startup import spare_the_collector
 # It lies in shared memory, which outlives a crash and costs no message.
 STEP = struct.Struct("qqq")
 WAITING, DECODING = -2, -1
+PAGE = 64  # Results in a message. One with fewer is the last.
 
 
 class _Forwarder(logging.Handler):
@@ -44,12 +45,15 @@ def serve(connection: Connection, step: mmap.mmap, idle_seconds: int) -> None:
 
     while connection.poll(idle_seconds or None):
         work, spellings = connection.recv()
+        last: list[object] | VizirError
         try:
-            results = work(on_step)
+            results = iter(work(on_step))
+            while len(last := list(itertools.islice(results, PAGE))) == PAGE:
+                connection.send(last)
         except VizirError as error:
-            results = error
+            last = error
         STEP.pack_into(step, 0, next(counter), 0, WAITING)
-        connection.send(results)
+        connection.send(last)
 
 
 def _exit_with_parent(parent: int) -> None:

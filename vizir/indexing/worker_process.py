@@ -7,13 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Pipe
 from typing import Any, TypeVar
 
 from vizir.errors import VizirError
 from vizir.indexing.extracting import StepListener
-from vizir.indexing.worker import DECODING, STEP, WAITING
+from vizir.indexing.worker import DECODING, PAGE, STEP, WAITING
 
 _SETUP_SECONDS = 300  # For starting and compiling, which no file is to blame for.
 _POLL_SECONDS = 0.2
@@ -23,7 +23,9 @@ _SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OP
 
 Result = TypeVar("Result")
 # It is pickled, to be called in the worker.
-Work = Callable[[StepListener], list[Result]]
+Work = Callable[[StepListener], Iterable[Result]]
+# It is given the results as they arrive.
+Sieve = Callable[[Iterator[Result]], Iterator[Result]]
 
 
 class WorkerLostError(Exception):
@@ -57,14 +59,19 @@ class WorkerProcess:
                 start_new_session=True,  # Ctrl-C is for the parent to handle.
             )
 
-    def run(self, work: Work[Result], spellings: list[str], timeout: float) -> list[Result]:
+    def run(
+        self, work: Work[Result], spellings: list[str], timeout: float, sieve: Sieve[Result] = iter
+    ) -> list[Result]:
         """Raises `WorkerLostError`, with the process ended, if it dies or one step outlasts `timeout`.
 
         A `VizirError` from the work ends the process too, and is raised here.
         """
         try:
             self._connection.send((work, spellings))
-            return self._answer(timeout)
+            return list(sieve(self._results(timeout)))
+        except VizirError:
+            self.close()
+            raise
         except TimeoutError:
             reason = f"no result within {timeout:g} seconds"
         except (EOFError, OSError):
@@ -88,6 +95,11 @@ class WorkerProcess:
         self._connection.close()
         self._step.close()
 
+    def _results(self, timeout: float) -> Iterator[Any]:
+        while len(page := self._answer(timeout)) == PAGE:
+            yield from page
+        yield from page
+
     def _answer(self, timeout: float) -> list[Any]:
         watched, deadline = None, 0.0
         while True:
@@ -95,7 +107,6 @@ class WorkerProcess:
             if isinstance(message, list):
                 return message
             if isinstance(message, VizirError):
-                self.close()
                 raise message
             if message:
                 log, level, text = message

@@ -20,6 +20,7 @@ from vizir.descriptors.extraction import (
 from vizir.errors import NotApplicableError, VizirError
 from vizir.media.picture import Frame
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of
+from vizir.spool import Spool
 from vizir.video.micons import DEPTH, Micon, is_black
 from vizir.video.reading import Video, VideoFrame
 from vizir.video.shots import LOOK_AHEAD, Shot, ShotDetector
@@ -39,22 +40,53 @@ _PREVIEWS = 64
 _QUALITY = 80
 
 
-@dataclass
+class _Archive:
+    """The descriptions of all key frames, in order. One shot can have hours of them."""
+
+    def __init__(self, descriptors: Sequence[Descriptor]) -> None:
+        self._descriptors = list(descriptors)
+        self._spool: Spool[list[tuple[bytes, bytes] | None]] = Spool()
+
+    def add(self, descriptions: Descriptions) -> None:
+        found = map(descriptions.get, self._descriptors)
+        self._spool.extend([[(each.values.tobytes(), each.payload) if each else None for each in found]])
+
+    def __getitem__(self, number: int) -> Descriptions:
+        return {
+            descriptor: Description(descriptor, np.frombuffer(kept[0], descriptor.dtype), kept[1])
+            for descriptor, kept in zip(self._descriptors, self._spool[number], strict=True)
+            if kept
+        }
+
+    def __len__(self) -> int:
+        return len(self._spool)
+
+
+@dataclass(slots=True)
 class KeyFrame:
     index: int
     time: float
     is_black: bool
-    descriptions: Descriptions
     preview: bytes
+    _archive: _Archive
+    _number: int
     span: int = 0  # The frames that it stands for.
+
+    @property
+    def descriptions(self) -> Descriptions:
+        return self._archive[self._number]
 
 
 @dataclass(frozen=True)
 class ShotSummary:
-    """`key_frames` are black only if the whole shot is, and `representative` is one of them."""
+    """`key_frames` are black only if the whole shot is, and `representative` is one of them.
+
+    `moving` are those of the descriptions that come from several frames.
+    """
 
     shot: Shot
     descriptions: Descriptions
+    moving: Descriptions
     key_frames: list[KeyFrame]
     representative: KeyFrame
 
@@ -78,6 +110,8 @@ class Summariser:
         self._samples = {d.working_size: _Sample(d.working_size) for d in self._of_groups}
         self._drift = _Drift()
         self._keys: list[KeyFrame] = []
+        self._previewed: list[KeyFrame] = []
+        self._archive = _Archive([*self._of_stills, *self._of_batches])
         self._micon_stride = 1
 
     def shots(self, video: Video) -> Iterator[ShotSummary]:
@@ -91,8 +125,9 @@ class Summariser:
     def _take(self, frame: VideoFrame) -> None:
         if self._drift.calls_for_key(frame):
             self._keys.append(self._key_frame(frame))
-            if len(held := [key for key in self._keys if key.preview]) > _PREVIEWS:
-                min(held[: _PREVIEWS // 2], key=_merit).preview = b""
+            self._previewed = [key for key in (*self._previewed, self._keys[-1]) if key.preview]
+            if len(self._previewed) > _PREVIEWS:
+                min(self._previewed[: _PREVIEWS // 2], key=_merit).preview = b""
         self._keys[-1].span += 1
         for sample in self._samples.values():
             sample.add(frame)
@@ -108,13 +143,13 @@ class Summariser:
     def _key_frame(self, frame: VideoFrame) -> KeyFrame:
         picture_at = cache(frame.picture)
         descriptions = self._described(self._of_stills, Subject(picture_at).describe)
-        if self._of_batches:
-            pictures = {size: picture_at(size) for size in working_sizes(self._of_batches)}
-            self._batch.append((Subject(pictures.__getitem__), descriptions))
-            if len(self._batch) >= min(d.batch_size for d in self._of_batches):
-                self._finish_batch()
+        number = len(self._archive) + len(self._batch)
+        pictures = {size: picture_at(size) for size in working_sizes(self._of_batches)}
+        self._batch.append((Subject(pictures.__getitem__), descriptions))
+        if len(self._batch) >= min((d.batch_size for d in self._of_batches), default=1):
+            self._finish_batch()
         preview = jpeg_of(frame.picture(THUMBNAIL_SIZE).rgb, _QUALITY)
-        return KeyFrame(frame.index, frame.time, self._drift.is_black, descriptions, preview)
+        return KeyFrame(frame.index, frame.time, self._drift.is_black, preview, self._archive, number)
 
     def _finish_batch(self) -> None:
         batch, self._batch = self._batch, []
@@ -123,20 +158,19 @@ class Summariser:
             with suppress(VizirError):  # One at a time, below, finds the frame that is to blame.
                 describe_batch(descriptor, [subject for subject, _ in batch])
         for subject, descriptions in batch:
-            descriptions |= self._described(self._of_batches, subject.describe)
+            self._archive.add(descriptions | self._described(self._of_batches, subject.describe))
 
     def _summary(self, shot: Shot) -> ShotSummary:
         self._finish_batch()
         keys = self._keys_of(shot)
         keys = [key for key in keys if not key.is_black] or keys[:1]
         representative = max(keys, key=lambda key: (bool(key.preview), _merit(key)))
-        descriptions = dict(representative.descriptions)
-        descriptions |= {d: _mean(d, keys) for d in descriptions if d.is_histogram and len(keys) > 1}
+        descriptions = representative.descriptions
+        if len(keys) > 1:
+            descriptions |= _means([d for d in descriptions if d.is_histogram], keys)
         frames = {size: sample.take(shot) for size, sample in self._samples.items()}
         moving = self._described(self._of_groups, partial(_describe_sample, frames))
-        # Key frames share what only the shot has, so that a query can mix look and motion.
-        keys = [replace(key, descriptions=moving | key.descriptions) for key in keys]
-        return ShotSummary(shot, descriptions | moving, keys, representative)
+        return ShotSummary(shot, descriptions | moving, moving, keys, representative)
 
     def _keys_of(self, shot: Shot) -> list[KeyFrame]:
         own = [key for key in self._keys if key.index < shot.end_frame]
@@ -147,6 +181,7 @@ class Summariser:
             span = max(0, last.index + last.span - shot.end_frame)
             self._keys.insert(0, replace(last, index=shot.end_frame, time=shot.end_time, span=span))
             last.span -= span
+        self._previewed = [key for key in self._keys if key.preview]
         return own
 
     def _described(
@@ -235,9 +270,17 @@ def _difference(one: Array, other: Array) -> float:
     return float(np.abs(one.astype(np.int16) - other).sum() / one.size)
 
 
-def _mean(descriptor: Descriptor, keys: list[KeyFrame]) -> Description:
-    having = [key for key in keys if descriptor in key.descriptions]
-    rows = [key.descriptions[descriptor].values for key in having]
-    mean = np.average(rows, axis=0, weights=[max(key.span, 1) for key in having])
+def _means(descriptors: list[Descriptor], keys: list[KeyFrame]) -> Descriptions:
+    """Weighted by how long each key frame lasts."""
+    sums, weights = {d: np.zeros(d.length) for d in descriptors}, dict.fromkeys(descriptors, 0)
+    for key in keys:
+        found, weight = key.descriptions, max(key.span, 1)
+        for descriptor in sums.keys() & found.keys():
+            sums[descriptor] += found[descriptor].values.astype(float) * weight
+            weights[descriptor] += weight
+    return {d: _rounded(d, sums[d] / weights[d]) for d in descriptors}
+
+
+def _rounded(descriptor: Descriptor, mean: Array) -> Description:
     is_whole = np.dtype(descriptor.dtype).kind != "f"
     return Description(descriptor, (np.rint(mean) if is_whole else mean).astype(descriptor.dtype))

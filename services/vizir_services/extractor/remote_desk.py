@@ -9,6 +9,7 @@ import grpc
 from msgspec.structs import replace
 
 from vizir.indexing.extracting import Extraction, Task
+from vizir.spool import in_lists
 from vizir_services.library.paging import pages
 from vizir_services.persistence.remote_media import RemoteMedia
 from vizir_services.persistence.retrying import PATIENCE, retried
@@ -17,6 +18,7 @@ from vizir_services.v1 import extractor_pb2 as wire
 from vizir_services.v1.extractor_pb2_grpc import BundleServiceStub
 
 _DEADLINE = 1800  # Seconds, for calls that move whole files.
+_PARTS_AT_ONCE = 256
 
 
 class RemoteDesk:
@@ -38,13 +40,14 @@ class RemoteDesk:
 
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
         # A long video's parts outgrow a message, so they go ahead of it.
-        messages = [
-            page
-            for extraction in extractions
-            if extraction.parts
-            for page in pages(to_message(Extraction(extraction.id, parts=extraction.parts), wire.Extraction))
-        ]
-        messages += [to_message(replace(extraction, parts=[]), wire.Extraction) for extraction in extractions]
+        for extraction in extractions:
+            for parts in in_lists(extraction.parts, _PARTS_AT_ONCE):
+                ahead = to_message(Extraction(extraction.id, parts=parts), wire.Extraction)
+                self._send(bundle, list(pages(ahead)))
+        wholes = [to_message(replace(extraction, parts=()), wire.Extraction) for extraction in extractions]
+        self._send(bundle, wholes, error)
+
+    def _send(self, bundle: str, messages: list[wire.Extraction], error: str = "") -> None:
         for results in pages(
             wire.BundleResults(bundle=bundle, extractions=messages, error=os.fsencode(error))
         ):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from vizir.errors import InvalidArgumentError, NotFoundError, UnavailableError, VizirError
-from vizir.indexing.extracting import Extraction, Task
+from vizir.indexing.extracting import Extraction, Joiner, Task
 from vizir.indexing.job_status import Job, JobState
 from vizir.indexing.ledger import Ledger
 from vizir.indexing.report import Problem
@@ -40,7 +40,7 @@ class _Parcel:
     alone: bool = False
     claims: int = 0
     is_queued: bool = False
-    parts: dict[str, list[Extraction]] = field(default_factory=dict)  # Sent ahead of their videos.
+    joiner: Joiner = field(default_factory=Joiner)
 
 
 class Run:
@@ -137,11 +137,9 @@ class Run:
             if foreign := made - {stored.identity for stored in (*self.record.wanted, *MARK_DESCRIPTORS)}:
                 self.end("failed", f"An extractor has another version of a descriptor: {min(foreign)}.")
                 return
-            for extraction in extractions:
-                parcel.parts.setdefault(extraction.id, []).extend(extraction.parts)
-                is_ahead = bool(extraction.parts) and not extraction.item
-                if not is_ahead and parcel.tasks.pop(extraction.id, None) is not None:
-                    self._ledger.accept(replace(extraction, parts=parcel.parts.pop(extraction.id)))
+            for extraction in parcel.joiner.join(extractions):
+                if parcel.tasks.pop(extraction.id, None) is not None:
+                    self._ledger.accept(extraction)
             try:
                 self._commit()
             finally:

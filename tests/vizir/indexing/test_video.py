@@ -1,4 +1,5 @@
 import gc
+import tracemalloc
 from itertools import count
 
 import av
@@ -8,9 +9,11 @@ import pytest
 
 from tests.support.clips import RATE, joined, shot, write_clip, write_cuts
 from vizir.descriptors.catalogue import find_descriptor
-from vizir.indexing.extracting import Task, extract
+from vizir.descriptors.contract import Description
+from vizir.errors import StoreError
+from vizir.indexing.extracting import Extraction, Joiner, Task, extract
 from vizir.media.picture import Frame
-from vizir.store.records import content_id
+from vizir.store.records import Facts, ItemRecord, content_id
 from vizir.video.micons import DEPTH
 from vizir.video.reading import open_video
 from vizir.video.shots import LOOK_AHEAD
@@ -120,7 +123,7 @@ def test_every_frame_keeps_the_watchdog_alive_and_samples_are_bounded(tmp_path, 
     kind = type(find_descriptor("group-of-frames-color"))
     monkeypatch.setattr(kind, "extract_shot", lambda _, frames: samples.append([f.time for f in frames]))
     task = Task(content_id(film.read_bytes()), str(film), 1, 0, ("group-of-frames-color",), 10**6)
-    [extraction] = extract([task], lambda *step: steps.append(step))
+    *_, extraction = extract([task], lambda *step: steps.append(step))
     assert extraction.item.facts.frames == 400 < len(steps)
     [times] = samples
     assert 32 <= len(times) <= 64
@@ -140,9 +143,9 @@ def test_shots_are_found_by_their_motion(library, tmp_path):
 
 def test_a_video_is_stored_in_one_write(library, tmp_path):
     writes = []
-    library.store.listeners += (lambda change: writes.append(len(change.items)),)
+    library.store.listeners += (lambda _: writes.append(sum(library.store.profile_counts().values())),)
     indexed(library, write_cuts(tmp_path / "a.mp4"))
-    assert list(filter(None, writes)) == [library.count({"level": ["video", "shot", "key-frame"]})]
+    assert set(writes) - {0} == {library.count({"level": ["video", "shot", "key-frame"]})}
 
 
 def test_lost_thumbnails_are_made_again(library, tmp_path):
@@ -187,3 +190,46 @@ def test_key_frames_are_read_in_pieces(library, tmp_path, monkeypatch):
     assert len(keys.ids) > 2
     for name in DESCRIPTORS:
         assert np.array_equal(keys.rows[name], [library.descriptions(id)[name].values for id in keys.ids])
+
+
+def test_parts_leave_the_worker_while_the_video_is_read(tmp_path):
+    film = write_clip(tmp_path / "a.mp4", [frame for seed in range(40) for frame in shot(seed, 20)])
+    task, steps = Task(content_id(film.read_bytes()), str(film), 1, 0, ("color-layout",), 10**6), count()
+    steps_before = [next(steps) for _ in extract([task], lambda *_: next(steps))]
+    assert steps_before[0] < steps_before[-1] / 3
+
+
+def test_the_descriptions_held_do_not_grow_with_a_shot(tmp_path):
+    def held():
+        return sum(type(each) is Description for each in gc.get_objects())
+
+    before = held()
+    with open_video(write_clip(tmp_path / "a.mp4", shot(1, 100, pan=2))) as video:
+        [only] = Summariser([find_descriptor("color-layout")]).shots(video)
+    assert held() - before < 3 < len(only.key_frames)
+
+
+def test_parts_wait_on_disk_and_go_if_their_video_fails():
+    def arriving(ending):
+        yield from (Extraction("a", parts=[Extraction(str(n), thumbnail=bytes(10_000))]) for n in range(500))
+        yield ending
+
+    tracemalloc.start()
+    try:
+        [whole] = Joiner().join(arriving(Extraction("a", ItemRecord("a", Facts(), {}))))
+        assert [part.id for part in whole.parts] == [str(n) for n in range(500)]
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+    finally:
+        tracemalloc.stop()
+    assert list(Joiner().join(arriving(Extraction("a")))) == [Extraction("a")]
+
+
+def test_a_video_is_not_blamed_for_a_useless_temporary_folder(library, tmp_path, monkeypatch):
+    film = write_clip(tmp_path / "a.mp4", [frame for seed in range(40) for frame in shot(seed, 10)])
+    library.index(write_clip(tmp_path / "starts-the-worker.mp4", shot(99)), DESCRIPTORS)
+    with monkeypatch.context() as patch:
+        patch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+        patch.setattr("vizir.spool._IN_MEMORY", 1)
+        with pytest.raises(StoreError, match="temporary folder"):
+            library.index(film, DESCRIPTORS)
+    assert len(indexed(library, film)) == 40
