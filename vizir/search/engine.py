@@ -1,13 +1,14 @@
 """Answers queries: prepares each, has the columns scanned, and finishes the results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from vizir.arrays import Array
 from vizir.items import Hits
 from vizir.search.calibrations import Calibrations
 from vizir.search.choosing import Holdings
-from vizir.search.examples import ExampleReader
+from vizir.search.examples import ExampleReader, items_among
 from vizir.search.finishing import Page, hits_of, page_of
 from vizir.search.folding import folded_scan, with_shots_for_key_frames
 from vizir.search.plan import Scanner
@@ -59,8 +60,8 @@ class Engine:
 
     def _pages(self, queries: Sequence[Query]) -> list[tuple[PreparedQuery, Page]]:
         check_batch(queries)
-        view = self.view()
-        reader = self._reader.with_items_of(queries) if len(queries) > 1 else self._reader
+        revision, known = self._store.revision_and_items(items_among(queries))
+        view, reader = self._view_at(revision), replace(self._reader, known=known)
         prepared = [PreparedQuery(query, view.holdings, view.calibrations, reader) for query in queries]
         scans = [query.scan for query in prepared]
         if view.holdings.has_video:
@@ -73,7 +74,10 @@ class Engine:
         ]
 
     def view(self) -> View:
-        revision, view = self._store.revision(), self._view
+        return self._view_at(self._store.revision())
+
+    def _view_at(self, revision: Revision) -> View:
+        view = self._view
         if view is None or view.revision != revision:
             view = self._view = View(
                 revision, Holdings(self._store), Calibrations(self._store, self._scanner)

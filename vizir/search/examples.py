@@ -2,7 +2,7 @@
 
 import dataclasses
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -73,18 +73,18 @@ def _describe_clip(
     return {d: found.get(d) or str(summariser.errors[d]) for d in descriptors}
 
 
+def items_among(queries: Sequence[Query]) -> list[str]:
+    """The examples to read ahead, so that the store is asked once."""
+    ids = {example.item for query in queries for example in query.examples if example.item}
+    return list(ids) if len(ids) <= _MOST_KNOWN else []
+
+
 @dataclasses.dataclass(frozen=True)
 class ExampleReader:
     store: Store
     original: Callable[[str], Example | None]  # The content of an item.
     describe: Callable[[Example, Sequence[Descriptor]], Described] = describe_afresh
     known: Mapping[str, ItemRecord] = dataclasses.field(default_factory=dict)  # Without payloads.
-
-    def with_items_of(self, queries: Sequence[Query]) -> "ExampleReader":
-        """For a batch, which then asks the store once."""
-        ids = {example.item for query in queries for example in query.examples if example.item}
-        is_worthwhile = 1 < len(ids) <= _MOST_KNOWN
-        return dataclasses.replace(self, known=self.store.items(list(ids))) if is_worthwhile else self
 
     def read(
         self, examples: Sequence[Example], wanted: Sequence[Sequence[Descriptor]], payloads: bool = False
@@ -106,8 +106,10 @@ class ExampleReader:
         """Whether an example may describe more than one frame. `ids` are those in the library."""
         if any(example.values is not None or _is_clip(example) for example in examples):
             return True
-        profiles = self.store.profiles(ids) if ids else {}
-        return any(level_of(profile) in ("video", "shot") for profile in profiles.values())
+        profiles: list[Container[str]] = [self.known[id].rows for id in ids if id in self.known]
+        if len(profiles) < len(ids):
+            profiles += self.store.profiles(ids).values()
+        return any(level_of(profile) in ("video", "shot") for profile in profiles)
 
     def _described(
         self, example: Example, item: ItemRecord | None, descriptors: Sequence[Descriptor]
