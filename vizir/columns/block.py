@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.kernels.vectors import padded
+from vizir.kernels.vectors import padded, padded_zeros
 
 ID = np.dtype("S16")
 FACTS = np.dtype([("date", "<i8"), ("size", "<i8"), ("width", "<u4"), ("height", "<u4"), ("kind", "u1")])
@@ -33,10 +33,15 @@ class Block:
     def joined(cls, blocks: Sequence["Block"]) -> "Block":
         ids, facts = np.concatenate([b.ids for b in blocks]), np.concatenate([b.facts for b in blocks])
         order = np.argsort(ids, kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
         columns = {
-            identity: padded(np.concatenate([block.columns[identity] for block in blocks])[order])
-            for identity in blocks[0].columns
+            identity: padded_zeros((len(ids), *column.shape[1:]), column.dtype)
+            for identity, column in blocks[0].columns.items()
         }
+        for block, rows in zip(blocks, np.split(places, np.cumsum([len(b) for b in blocks])), strict=False):
+            for identity, column in columns.items():
+                column[rows] = block.columns[identity]
         return cls(ids[order], facts[order], columns)
 
     def __len__(self) -> int:

@@ -24,7 +24,7 @@ from vizir.store.records import Revision
 LARGEST_SEGMENT = 2**18  # Rows. It bounds the memory and time of a merge.
 SMALLEST_FILE = 512  # Fewer rows are read from the store as fast as from a file.
 _ALWAYS_MERGED = 64
-_CATCH_UP_ROWS = 2**16
+_CATCH_UP_ROWS = 2**13  # So few stay in the processor's cache, and in memory that is used again.
 _ABANDONED_AFTER = 3600  # Seconds.
 
 
@@ -125,10 +125,16 @@ class ColumnCache:
         return segment
 
     def _from_store(self, after: int) -> Segment:
-        delta = self._store.delta(after, _CATCH_UP_ROWS, self._shards)
-        return Segment(
-            after, delta.last, delta.revision, delta.blocks, delta.superseded, [None] * len(delta.blocks)
-        )
+        """As much as a segment holds, so that a long way is sorted and written only once."""
+        pieces: list[Segment] = []
+        for _ in range(LARGEST_SEGMENT // _CATCH_UP_ROWS or 1):
+            delta = self._store.delta(after, _CATCH_UP_ROWS, self._shards)
+            alive = [None] * len(delta.blocks)
+            pieces = [earlier.without(delta.superseded) for earlier in pieces]
+            pieces.append(Segment(after, delta.last, delta.revision, delta.blocks, delta.superseded, alive))
+            if (after := delta.last) == delta.revision.number:
+                break
+        return Segment.merged(pieces, delta.revision) if len(pieces) > 1 else pieces[0]
 
     def _from_file(self, after: int) -> Segment | None:
         for file in self._starting_at(after):

@@ -12,6 +12,7 @@ Operands are vectors of one length and type, or a vector and a number, which tak
 Integers wrap around. `Vector` lists the operations.
 """
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -77,9 +78,14 @@ class Vector(Protocol):
 
 def padded(array: Array) -> Array:
     """A contiguous copy that `PADDING` readable bytes follow."""
-    copy = np.zeros(array.nbytes + PADDING, np.uint8)[: array.nbytes].view(array.dtype).reshape(array.shape)
+    copy = padded_zeros(array.shape, array.dtype)
     copy[...] = array
     return copy
+
+
+def padded_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    size = math.prod(shape) * dtype.itemsize
+    return np.zeros(size + PADDING, np.uint8)[:size].view(dtype).reshape(shape)
 
 
 def shuffler(lanes: Iterable[int]) -> Any:
