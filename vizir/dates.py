@@ -10,4 +10,4 @@ def seconds_from(moment: dt.datetime) -> int:
 
 
 def moment_from(seconds: int) -> dt.datetime:
-    return _EPOCH + dt.timedelta(seconds=seconds)
+    return _EPOCH + dt.timedelta(0, seconds)

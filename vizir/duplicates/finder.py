@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
@@ -22,7 +22,7 @@ from vizir.items import Hit, Hits
 from vizir.paths import is_within
 from vizir.search.where import Where
 from vizir.store.interface import Store
-from vizir.store.lookup import item_fields
+from vizir.store.lookup import items_of
 from vizir.store.records import FileRecord, Revision
 from vizir.threads import usable_cores
 
@@ -136,7 +136,7 @@ class Finder:
     def _with_details(self, groups: list[Group], where: Where) -> tuple[list[Hits], int]:
         """Also how many of the files could not be checked for links."""
         ids = [id for group in groups for id, _ in group]
-        fields = item_fields(self._store, ids)
+        fields = {item.id: asdict(item) for item in items_of(self._store, ids)}
         records: defaultdict[str | None, list[FileRecord]] = defaultdict(list)
         for file in sorted(self._store.files_of(ids), key=lambda file: file.path):
             # Another process may have removed the item meanwhile.

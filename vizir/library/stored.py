@@ -2,10 +2,10 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,6 @@ from vizir.evaluation.assessment import Kind, save_assessment, stored_assessment
 from vizir.evaluation.study.conducting import Conductor
 from vizir.evaluation.study.desk import StudyDesk
 from vizir.evaluation.workbench import Workbench
-from vizir.indexing.job_status import without_jobs
 from vizir.indexing.report import Problem
 from vizir.items import Hits, Item
 from vizir.library import editing, restoring
@@ -31,7 +30,7 @@ from vizir.library.footage import micon_of
 from vizir.library.interface import Library
 from vizir.library.references import Reference, resolve
 from vizir.library.status import Status, problems_of, status_of
-from vizir.library.transfer import ImportReport, Part, packed, read_export
+from vizir.library.transfer import ImportReport, exported, read_export
 from vizir.listing import PluginInfo, plugins
 from vizir.media.thumbnail import THUMBNAIL_SIZE, thumbnail
 from vizir.paths import shown
@@ -53,6 +52,16 @@ if TYPE_CHECKING:
     from vizir.duplicates.finder import Finder
 
 _LISTINGS_KEPT = 4
+_PAGINGS_KEPT = 16
+
+
+class _Listings:
+    """The ids that pass each filter, in order. They are kept until the next write."""
+
+    def __init__(self, scanner: Scanner, revision: Revision) -> None:
+        self.revision = revision
+        self.ids = lru_cache(_LISTINGS_KEPT)(scanner.ids)
+        self.pages = lru_cache(_PAGINGS_KEPT)(partial(scanner.pages, revision=revision))
 
 
 class StoredLibrary(Library):
@@ -74,7 +83,7 @@ class StoredLibrary(Library):
         self._thumbnails = thumbnails
         self._cache = cache
         self._engine = Engine(store, scanner, replace(reader, original=self._picture))
-        self._listings: tuple[Revision, Callable[[Where], Array]] | None = None
+        self._kept: _Listings | None = None
         self._conductor = Conductor(store, self.workbench)
 
     def __repr__(self) -> str:
@@ -116,7 +125,7 @@ class StoredLibrary(Library):
         return plugins()
 
     def export_stream(self) -> Iterator[bytes]:
-        return packed(self._dump())
+        return exported(self._store, self._thumbnails)
 
     def assessments(self, kind: type[Kind]) -> list[Kind]:
         return stored_assessments(self._store, kind)
@@ -166,21 +175,23 @@ class StoredLibrary(Library):
         return items_of(self._store, ids)
 
     def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
-        return self._items(id_list(self._listing(where)[offset : None if limit is None else offset + limit]))
+        return self._items(id_list(self._listings().pages(where).page(offset, limit)))
 
     def _count(self, where: Where) -> int:
-        return len(self) if where == Where() else len(self._listing(where))
+        return len(self) if where == Where() else len(self._listings().pages(where))
 
     def _sample(self, where: Where, k: int, seed: int) -> list[Item]:
         ids = self._listing(where)
         return self._items(id_list(ids[random.Random(seed).sample(range(len(ids)), min(k, len(ids)))]))
 
     def _listing(self, where: Where) -> Array:
-        """The ids that pass a filter, in order. They are kept until the next write, for further pages."""
-        revision, listings = self._store.revision(), self._listings
-        if listings is None or listings[0] != revision:
-            listings = self._listings = revision, lru_cache(_LISTINGS_KEPT)(self._scanner.ids)
-        return listings[1](where)
+        return self._listings().ids(where)
+
+    def _listings(self) -> _Listings:
+        revision, kept = self._store.revision(), self._kept
+        if kept is None or kept.revision != revision:
+            kept = self._kept = _Listings(self._scanner, revision)
+        return kept
 
     def _snapshot(self) -> Snapshot | None:
         """The columns, if all are in this process."""
@@ -242,12 +253,6 @@ class StoredLibrary(Library):
 
     def _save_scheme(self, name: str, scheme: Scheme | None) -> None:
         editing.save_scheme(self._store, name, scheme)
-
-    def _dump(self) -> Iterator[Part]:
-        for change in self._store.dump():
-            change.documents = without_jobs(change.documents)
-            pictured = [item.id for item in change.items if item.facts.format]
-            yield Part(change, self._thumbnails.get_many(pictured))
 
     def _restore(self, file: Path, name: str) -> ImportReport:
         report = restoring.restore(self._store, self._thumbnails, read_export(file, name))

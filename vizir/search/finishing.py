@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
@@ -17,7 +18,7 @@ from vizir.search.reranking import rerank
 from vizir.search.rows import stored_rows
 from vizir.search.verifying import examples_to_verify, verified
 from vizir.store.interface import Store
-from vizir.store.lookup import item_fields
+from vizir.store.lookup import items_of
 from vizir.store.video_parts import shot_id
 
 
@@ -66,7 +67,8 @@ def _second_pass(
 
 def hits_of(store: Store, pages: list[tuple[PreparedQuery, Page]]) -> list[Hits]:
     """The store is asked once for all, since it may be another process."""
-    fields = item_fields(store, list({id: None for _, page in pages for id in id_list(page.ranking.ids)}))
+    ids = list({id: None for _, page in pages for id in id_list(page.ranking.ids)})
+    fields = {item.id: asdict(item) for item in items_of(store, ids)}
     for found in fields.values():
         if found["video"] not in (None, found["id"]):
             found["id"] = shot_id(found["id"])  # A key frame gives only its time.

@@ -119,6 +119,14 @@ class Ranking:
     notes: tuple[str, ...] = ()
 
 
+class Paged(Protocol):
+    """Ids in order."""
+
+    def __len__(self) -> int: ...
+
+    def page(self, offset: int, limit: int | None) -> Array: ...
+
+
 class Scanner(Protocol):
     """Holds the columns of a library, on one machine or on several."""
 
@@ -130,3 +138,6 @@ class Scanner(Protocol):
 
     def ids(self, where: Where) -> Array:
         """The ids that pass a filter, in order."""
+
+    def pages(self, where: Where, revision: Revision) -> Paged:
+        """The same ids, for one who needs only some."""

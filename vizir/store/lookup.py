@@ -2,49 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
-
-from msgspec.structs import asdict
+from operator import attrgetter
 
 from vizir.dates import moment_from
 from vizir.items import Item
 from vizir.store.interface import Store
+from vizir.store.records import FileRecord, Label
 
 
 def items_of(store: Store, ids: Sequence[str]) -> list[Item]:
     """In the order of the ids, without those that do not exist."""
-    fields = item_fields(store, ids)
-    return [Item(**fields[id]) for id in ids if id in fields]
-
-
-def item_fields(store: Store, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """The fields of an `Item`, for each id that exists."""
-    known, all_files, all_labels = store.details_with_videos(ids)
-    present: defaultdict[str | None, list[str]] = defaultdict(list)
-    lost: defaultdict[str | None, list[str]] = defaultdict(list)
-    for file in all_files:
-        (lost if file.missing else present)[file.item].append(file.path)
-    labels: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
-    for label in sorted(all_labels, key=lambda label: label.name):
-        own, field = labels[label.item], f"{label.kind}s"
-        own[field] = (*own.get(field, ()), label.name)
-    found = {}
+    known, files, labels = store.details_with_videos(ids)
+    present, lost = _paths(files, missing=False), _paths(files, missing=True)
+    names = _label_names(labels)
+    items = []
     for id in ids:
-        if (facts := known.get(id)) is None or (whole := facts.video or id) not in known:
+        # A shot has the files, labels and notes of its video.
+        if (facts := known.get(id)) is None or (whole := known.get(owner := facts.video or id)) is None:
             continue
-        fields = found[id] = asdict(facts)
-        del fields["name"], fields["parts"]
-        fields["id"] = id
-        if whole != id:
-            fields.update(damaged=known[whole].damaged, notes=known[whole].notes)
-        if paths := present.get(whole) or lost.get(whole):
-            paths.sort()
-            fields["path"], fields["paths"] = paths[0], tuple(paths)
-        else:
-            fields["path"], fields["paths"] = known[whole].name, ()
-        fields["missing"] = facts.kind != "description" and whole not in present
+        paths = tuple(sorted(found)) if (found := present.get(owner) or lost.get(owner)) else ()
+        item = Item(
+            id=id,
+            path=paths[0] if paths else whole.name,
+            paths=paths,
+            kind=facts.kind,
+            size=facts.size,
+            width=facts.width,
+            height=facts.height,
+            format=facts.format,
+            frames=facts.frames,
+            damaged=whole.damaged,
+            notes=whole.notes,
+        )
         if facts.date is not None:
-            fields["date"] = moment_from(facts.date)
-        if whole in labels:
-            fields.update(labels[whole])
+            item.date = moment_from(facts.date)
+        if facts.video:
+            item.video, item.time, item.start, item.end = facts.video, facts.time, facts.start, facts.end
+        if owner not in present and facts.kind != "description":
+            item.missing = True
+        if owner in names:
+            item.tags, item.collections = map(tuple, names[owner])
+        items.append(item)
+    return items
+
+
+def _paths(files: list[FileRecord], *, missing: bool) -> dict[str | None, list[str]]:
+    found: defaultdict[str | None, list[str]] = defaultdict(list)
+    for file in files:
+        if file.missing == missing:
+            found[file.item].append(file.path)
+    return found
+
+
+def _label_names(labels: list[Label]) -> dict[str, tuple[list[str], list[str]]]:
+    """By item, in order: its tags and its collections."""
+    found: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for label in sorted(labels, key=attrgetter("name")):
+        found[label.item][label.kind == "collection"].append(label.name)
     return found

@@ -112,7 +112,8 @@ class FileRecord(Record, frozen=True):
 
     @property
     def path(self) -> str:
-        return os.path.join(self.root, self.relative)
+        # It is asked of every hit, and `os.path.join` takes five times as long.
+        return self.root + self.relative if self.root.endswith(os.sep) else self.root + os.sep + self.relative
 
     @property
     def is_irregular(self) -> bool:

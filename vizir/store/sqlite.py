@@ -16,7 +16,7 @@ from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import StoreError
 from vizir.serial import from_json
-from vizir.store.interface import Delta, Profile, Store
+from vizir.store.interface import Delta, Details, Profile, Store
 from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
     Change,
@@ -121,7 +121,21 @@ class SqliteStore(Store):
     @_decoding
     def facts(self, ids: Sequence[str]) -> dict[str, Facts]:
         sql = "SELECT id, facts FROM items WHERE id IN ({}) AND profile IS NOT NULL"
-        return {id.hex(): from_json(facts, Facts) for id, facts in self._database.fetch_by_id(sql, ids)}
+        return _facts_by_id(self._database.fetch_by_id(sql, ids))
+
+    @_decoding
+    def details(self, ids: Sequence[str]) -> Details:
+        # Asking for labels on the way costs less than a query that finds none.
+        sql = """SELECT id, facts, EXISTS (SELECT 1 FROM labels WHERE item = id)
+            FROM items WHERE id IN ({}) AND profile IS NOT NULL"""
+        facts = _facts_by_id(rows := self._database.fetch_by_id(sql, ids))
+        with_files = [id for id, each in facts.items() if each.kind != "description"]
+        labelled = [row[0].hex() for row in rows if row[2]]
+        return (
+            facts,
+            self.files_of(with_files) if with_files else [],
+            self.labels_of(labelled) if labelled else [],
+        )
 
     @_decoding
     def items(self, ids: Sequence[str], *, payloads: bool = False) -> dict[str, ItemRecord]:
@@ -260,6 +274,11 @@ class SqliteStore(Store):
             )
             for id, profile, facts, packed in rows
         ]
+
+
+def _facts_by_id(rows: list[Any]) -> dict[str, Facts]:
+    facts = from_json(f"[{','.join([row[1] for row in rows])}]", list[Facts])
+    return dict(zip([row[0].hex() for row in rows], facts, strict=True))
 
 
 def _file_records(rows: list[Any]) -> list[FileRecord]:

@@ -1,25 +1,24 @@
 """The library as a service of the mesh sees it."""
 
 import threading
-from functools import lru_cache, partial
+from collections.abc import Iterator
 from pathlib import Path
 
-from vizir.columns.block import id_list
+import grpc
+
 from vizir.errors import InvalidArgumentError
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, ProgressListener
-from vizir.items import Item
 from vizir.library.stored import StoredLibrary
+from vizir.library.transfer import ImportReport
 from vizir.search.examples import ExampleReader
-from vizir.search.where import Where
 from vizir.store.interface import Store
-from vizir.store.lookup import items_of
 from vizir_services.extractor.describer import RemoteDescriber
+from vizir_services.library.transfers import download_export, upload_export
 from vizir_services.persistence.remote_media import RemoteMedia
-from vizir_services.query.pager import Pager
+from vizir_services.persistence.retrying import PATIENCE, retried
 from vizir_services.query.scanner import MeshScanner
-
-_PAGERS_KEPT = 16
+from vizir_services.v1.transfer_pb2_grpc import TransferServiceStub
 
 
 class MeshLibrary(StoredLibrary):
@@ -29,25 +28,24 @@ class MeshLibrary(StoredLibrary):
         self,
         store: Store,
         scanner: MeshScanner,
-        media: RemoteMedia,
+        persistence: grpc.Channel,
         describer: RemoteDescriber,
         cache: Path | None = None,
     ) -> None:
+        media = RemoteMedia(persistence)
         reader = ExampleReader(store, media.original, describer)
         super().__init__("mesh", store, scanner, reader, media, cache)
         self._media = media
-        self._pager = lru_cache(_PAGERS_KEPT)(
-            lambda revision, where: Pager(partial(scanner.listed, revision), where)
-        )
+        self._transfers = TransferServiceStub(persistence)
 
     def close(self) -> None:
         pass
 
-    def _browse(self, where: Where, offset: int, limit: int | None) -> list[Item]:
-        return items_of(self._store, id_list(self._pager(self._store.revision(), where).page(offset, limit)))
+    def export_stream(self) -> Iterator[bytes]:
+        return download_export(self._transfers)
 
-    def _count(self, where: Where) -> int:
-        return len(self) if where == Where() else len(self._pager(self._store.revision(), where))
+    def _restore(self, file: Path, name: str) -> ImportReport:
+        return retried(lambda: upload_export(self._transfers, file, name), PATIENCE)
 
     def _index(
         self,

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from vizir.arrays import Array
 from vizir.columns.block import ALL_SHARDS, Shards, merged_ids
@@ -15,6 +16,7 @@ from vizir.store.interface import Store
 from vizir.store.records import Revision
 from vizir_services.query.holding import Holding
 from vizir_services.query.membership import Membership, Peer
+from vizir_services.query.pager import Pager
 from vizir_services.query.questions import PIECE_BYTES, Answer, Listing, Question, from_pieces, in_pieces
 from vizir_services.query.sharding import share_out
 from vizir_services.v1.peer_pb2 import PeerAnswer, PeerPiece
@@ -51,6 +53,9 @@ class MeshScanner:
     def ids(self, where: Where) -> Array:
         answers = self.listed(self._store.revision(), Listing(where, None), ALL_SHARDS)
         return merged_ids([answer.ids for answer in answers])
+
+    def pages(self, where: Where, revision: Revision) -> Pager:
+        return Pager(partial(self.listed, revision), where)
 
     def listed(self, revision: Revision, listing: Listing, shards: Shards) -> list[Answer]:
         inquiry = self._ask(Question(revision, listing=listing), shards)

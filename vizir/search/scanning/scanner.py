@@ -8,6 +8,7 @@ import numpy as np
 from vizir.arrays import Array
 from vizir.columns.block import ALL_SHARDS, Block, Shards, merged_ids
 from vizir.columns.cache import ColumnCache, Snapshot
+from vizir.columns.paging import Pages
 from vizir.search.plan import Ranking, Scan
 from vizir.search.scanning.axes import Columns
 from vizir.search.scanning.planner import explained, plan
@@ -42,6 +43,9 @@ class ColumnScanner:
         large = [block for block, mask in selection if mask is None and len(block) >= _LARGE_FROM]
         rest = [b.ids if mask is None else b.ids[mask] for b, mask in selection if b not in large]
         return merged_ids([self._ids_of(large), *rest])
+
+    def pages(self, where: Where, revision: Revision) -> Pages:
+        return Pages(self._current(revision).select(where))
 
     def _ids_of(self, blocks: list[Block]) -> Array:
         """Most writes leave the large blocks alone, so their ids stay merged."""
