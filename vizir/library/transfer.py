@@ -10,9 +10,12 @@ from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError, NotFoundError, StoreError
 from vizir.files import naming_failure, replacing
+from vizir.indexing.job_status import without_jobs
 from vizir.paths import shown
 from vizir.serial import from_json, record_json, to_json
+from vizir.store.interface import Store
 from vizir.store.records import Change, ItemId
+from vizir.thumbnails import Thumbnails
 
 FORMAT, VERSION = "vizir-export", 1
 LONGEST_LINE = 2**28
@@ -36,6 +39,15 @@ class Part(Struct, omit_defaults=True):
 class ImportReport(Struct):
     items: int = 0
     notes: list[str] = []
+
+
+def exported(store: Store, thumbnails: Thumbnails) -> Iterator[bytes]:
+    def parts() -> Iterator[Part]:
+        for change in store.dump():
+            change.documents = without_jobs(change.documents)
+            yield Part(change, thumbnails.get_many([item.id for item in change.items if item.facts.format]))
+
+    return packed(parts())
 
 
 def packed(parts: Iterable[Part]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ from vizir_services.client.peers import Peers
 from vizir_services.library import limits, rows, wire
 from vizir_services.library.duplicates import duplicates_from
 from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
+from vizir_services.library.transfers import download_export, upload_export
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb
@@ -47,9 +48,7 @@ from vizir_services.v1.jobs_pb2 import JobId
 from vizir_services.v1.jobs_pb2_grpc import JobServiceStub
 
 _EMPTY = common.Empty()
-# Deadlines in seconds, for calls whose work grows with the library.
-_BULK = 3600
-_TRANSFER = 24 * 3600
+_BULK = 3600  # Seconds, for calls whose work grows with the library.
 
 
 class RemoteLibrary(Library):
@@ -116,8 +115,7 @@ class RemoteLibrary(Library):
         return [from_message(plugin, PluginInfo) for plugin in found]
 
     def export_stream(self) -> Iterator[bytes]:
-        for chunk in self._peers.live().stub.Export(_EMPTY, timeout=_TRANSFER):
-            yield chunk.data
+        yield from download_export(self._peers.live().stub)
 
     def jobs(self) -> list[Job]:
         return [from_message(job, Job) for job in self._jobs().ListJobs(_EMPTY).jobs]
@@ -242,11 +240,7 @@ class RemoteLibrary(Library):
         # A file that is not an export, or is damaged, is not worth sending.
         with closing(read_export(file, name)) as parts:
             next(parts, None)
-        limits.check_size(size := file.stat().st_size, limits.LARGEST_IMPORT)
-        with file.open("rb") as stream:
-            data = (pb.ExportChunk(data=piece) for piece in iter(partial(stream.read, PAGE_BYTES), b""))
-            chunks = chain([pb.ExportChunk(name=os.fsencode(name), size=size)], data)
-            return from_message(self._peers.live().stub.Import(chunks, timeout=_TRANSFER), ImportReport)
+        return upload_export(self._peers.live().stub, file, name)
 
 
 def _messages(queries: Sequence[Query]) -> list[pb.Query]:

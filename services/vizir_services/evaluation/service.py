@@ -8,7 +8,6 @@ from vizir_services.evaluation.queues import working_from_nats
 from vizir_services.evaluation.runner import Runner
 from vizir_services.evaluation.servicer import add_evaluation
 from vizir_services.extractor.describer import RemoteDescriber
-from vizir_services.persistence.remote_media import RemoteMedia
 from vizir_services.persistence.remote_store import RemoteStore
 from vizir_services.query.library import MeshLibrary
 from vizir_services.query.node import observing
@@ -25,7 +24,7 @@ def running(settings: Settings, server: Server) -> Iterator[None]:
         closing(RemoteDescriber(bus, settings)) as describer,
         observing(settings, bus, store := RemoteStore(persistence)) as scanner,
     ):
-        library = MeshLibrary(store, scanner, RemoteMedia(persistence), describer)
+        library = MeshLibrary(store, scanner, persistence, describer)
         with working_from_nats(Runner(store, library), bus) as enqueue:
             add_evaluation(server, store, enqueue)
             yield

@@ -1,10 +1,9 @@
 """LibraryService over any `Library`. Paths from a caller stay references, and never reach the file system."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 
-from vizir.errors import InvalidArgumentError, StoreError
+from vizir.errors import InvalidArgumentError
 from vizir.items import Item
 from vizir.library.interface import Library
 from vizir.library.interface.browsing import PIECE
@@ -15,7 +14,8 @@ from vizir.search.where import Where
 from vizir_services.library import limits, rows, wire
 from vizir_services.library.duplicates import duplicate_pages
 from vizir_services.library.limits import bounded
-from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
+from vizir_services.library.paging import PAGE_BYTES, batches, pages
+from vizir_services.library.transfer_servicer import TransferServicer
 from vizir_services.rpc.channels import MESSAGE_LIMIT
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.server import Server
@@ -30,8 +30,9 @@ def add_library(server: Server, library: Library) -> None:
     library_pb2_grpc.add_LibraryServiceServicer_to_server(LibraryServicer(library), server.grpc)
 
 
-class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
+class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer):
     def __init__(self, library: Library) -> None:
+        super().__init__(library.export_stream, lambda file, name: library.import_from(file, name=name))
         self._library = library
 
     def Search(self, request: pb.Query, context: object) -> pb.HitPage:
@@ -164,26 +165,6 @@ class LibraryServicer(library_pb2_grpc.LibraryServiceServicer):
     def ListPlugins(self, request: common.Empty, context: object) -> Iterator[pb.PluginInfo]:
         for plugin in self._library.plugins():
             yield to_message(plugin, pb.PluginInfo)
-
-    def Export(self, request: common.Empty, context: object) -> Iterator[pb.ExportChunk]:
-        for content in self._library.export_stream():
-            for piece in pieces(content):
-                yield pb.ExportChunk(data=piece)
-
-    def Import(self, requests: Iterable[pb.ExportChunk], context: object) -> pb.ImportReport:
-        name = b""
-        try:
-            # Nothing is taken from a damaged export, and only its end tells.
-            with tempfile.NamedTemporaryFile(prefix="vizir-import-") as file:
-                for chunk in bounded(requests, limits.LARGEST_IMPORT):
-                    limits.check_size(chunk.size, limits.LARGEST_IMPORT)
-                    name = name or chunk.name
-                    file.write(chunk.data)
-                file.flush()
-                report = self._library.import_from(file.name, name=os.fsdecode(name) or "The upload")
-        except OSError as error:
-            raise StoreError(f"The server cannot hold this import: {error.strerror}.") from error
-        return to_message(report, pb.ImportReport)
 
     def _queries(self, requests: Iterable[pb.QueryBatch], most_results: int) -> list[Query]:
         queries = wire.queries_from(bounded(requests))

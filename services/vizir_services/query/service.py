@@ -8,7 +8,6 @@ from vizir_services.evaluation.queues import evaluation_queue
 from vizir_services.evaluation.servicer import add_evaluation
 from vizir_services.extractor.describer import RemoteDescriber
 from vizir_services.library.servicer import add_library
-from vizir_services.persistence.remote_media import RemoteMedia
 from vizir_services.persistence.remote_store import RemoteStore
 from vizir_services.query.library import MeshLibrary
 from vizir_services.query.node import joined
@@ -33,7 +32,7 @@ def running(settings: Settings, server: Server) -> Iterator[None]:
         closing(RemoteDescriber(bus, settings)) as describer,
         joined(settings, server, bus, store := RemoteStore(persistence)) as scanner,
     ):
-        library = MeshLibrary(store, scanner, RemoteMedia(persistence), describer, settings.data)
+        library = MeshLibrary(store, scanner, persistence, describer, settings.data)
         add_library(server, library)
         add_study(server, library)
         add_evaluation(server, store, evaluation_queue(bus).put)
