@@ -8,7 +8,7 @@ import numpy as np
 
 import vizir
 from benchmarks.support.datasets import DEFAULT, FIXED_LENGTH
-from benchmarks.support.synthetic import Descriptions, blends, large_library, real_descriptions, settle
+from benchmarks.support.synthetic import Descriptions, blends, large_library, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import cpu_seconds, milliseconds
 
@@ -29,7 +29,6 @@ def measure(options: Options) -> Iterator[Row]:
         for row in range(_BATCH - len(examples))
     ]
     with vizir.open(large_library(blends, real, options.items)) as library:
-        settle(library, examples[0])
         yield _logical(library, examples, random, items)
         yield _feedback(library, examples[:_ROUNDS], items)
         yield _batch(library, examples + others, f"{items}, five descriptors, city-block", **_CITY_BLOCK)

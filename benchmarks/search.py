@@ -19,11 +19,10 @@ from benchmarks.support.synthetic import (
     blends,
     large_library,
     real_descriptions,
-    settle,
     uniform,
 )
 from benchmarks.support.table import Options, Row, Target
-from benchmarks.support.timing import Work, cpu_seconds, milliseconds, pinned, run
+from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 
 _TOP = 20
 _LARGER = 10
@@ -68,12 +67,14 @@ def _against_faiss(
             {
                 "flat": lambda: [flat.search(vector, _TOP) for vector in vectors],
                 "8-bit": lambda: [eight_bits.search(vector, _TOP) for vector in wide],
-                **{what: _settled(library, examples, options) for what, options in _SEARCHES.items()},
-                "explained": partial(_search, library, examples, explain=True, **_SEARCHES[_CITY_BLOCK]),
+                **{
+                    what: partial(_search, library, examples, **options)
+                    for what, options in _SEARCHES.items()
+                },
             },
             rounds=3,
         )
-    theirs, small, plain, default, unsifted = (time / len(queries) for time in seconds.values())
+    theirs, small, plain, default = (time / len(queries) for time in seconds.values())
     top = f"Top 20 of {size:,} {'blends' if recipe is blends else 'uniform rows'}"
 
     def against(what: str, ours: float, peer: str, time: float, target: Target | None) -> Row:
@@ -83,7 +84,6 @@ def _against_faiss(
 
     yield against(_CITY_BLOCK, plain, "faiss L1", theirs, ("≥", 5))
     yield against(_CITY_BLOCK, plain, "faiss 8-bit", small, ("≥", 1))
-    yield against(f"{_CITY_BLOCK}, without the sieve", unsifted, "faiss L1", theirs, None)
     target: Target | None = ("≤", 2) if recipe is blends else None
     yield Row(f"{top}, {_DEFAULT}", default / plain, "× city-block", target, milliseconds(default))
 
@@ -92,8 +92,8 @@ def _growing(location: Path, larger: Path, size: int, examples: list[vizir.Examp
     with vizir.open(location) as small, vizir.open(larger) as large:
         for what, options in _SEARCHES.items():
             contenders = {
-                "few": _settled(small, examples, options),
-                "many": _settled(large, examples, options),
+                "few": partial(_search, small, examples, **options),
+                "many": partial(_search, large, examples, **options),
             }
             few, many = (time / len(examples) for time in cpu_seconds(contenders, rounds=3).values())
             detail = f"{milliseconds(many)}; a tenth of them {milliseconds(few)}"
@@ -119,16 +119,12 @@ def _search(library: vizir.Library, examples: list[vizir.Example], **options: An
         library.search(example, _TOP, **options)
 
 
-def _settled(library: vizir.Library, examples: list[vizir.Example], options: dict[str, Any]) -> Work:
-    settle(library, examples[0], **options)
-    return partial(_search, library, examples, **options)
-
-
 def _first_use(location: Path) -> dict[str, float]:
+    """Of a second process. The first search of a library makes its tiles, and perhaps compiles."""
+    command: list[str | Path] = ["-m", "benchmarks.support.first_use", location, *corel_photos()[:_TOP]]
     with pinned():
-        return dict(
-            json.loads(run("python", "-m", "benchmarks.support.first_use", location, corel_photos()[0]))
-        )
+        run("python", *command)
+        return dict(json.loads(run("python", *command)))
 
 
 def _opening(cost: dict[str, float], size: int, most: float) -> Row:

@@ -18,7 +18,6 @@ Descriptions = dict[str, vizir.Description]
 _QUERIES = 20
 _BATCH = 100_000
 _PARENTS = 3
-_SETTLING = 128  # Searches.
 _RECIPE = 2  # Raise it when the rows change, so that cached libraries are built again.
 # A Dominant Color row: eight shares, eight each of red, green and blue, eight variances, the coherency.
 _SHARES, _COLORS = slice(0, 8), slice(8, 32)
@@ -84,11 +83,6 @@ def large_library(recipe: Recipe, real: list[Descriptions], size: int) -> Path:
                 library.add_descriptions([f"item-{number}" for number in numbers], columns)
 
     return cached(f"{recipe.__name__}-{_RECIPE}-{size}-{descriptors_key(DEFAULT)}", build)
-
-
-def settle(library: vizir.Library, example: vizir.Example | str, **options: Any) -> None:
-    """Searches so often that the library makes the tiles of its sieve, as it does in a server."""
-    library.run_batch([library.query(example, **options)] * _SETTLING)
 
 
 def _blend_palettes(rows: Rows, weights: Rows) -> Rows:

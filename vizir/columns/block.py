@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,17 @@ Shards = frozenset[int]
 ALL_SHARDS: Shards = frozenset(range(256))
 
 
+class Home(NamedTuple):
+    """The segment's file that holds a block, and a key that no other rows have had under that name."""
+
+    file: Path
+    key: str
+
+    def beside(self, name: str) -> Path:
+        """For what is derived from the block. It has the segment's stem, and so is deleted with it."""
+        return self.file.with_suffix(f".{self.key}_{name}")
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """Immutable. `columns` are keyed by descriptor identity, and padded for the distance kernels."""
@@ -24,6 +37,7 @@ class Block:
     ids: Array
     facts: Array
     columns: Mapping[str, Array]
+    home: Home | None = None
 
     @classmethod
     def sorted(cls, ids: Array, facts: Array, columns: Mapping[str, Array]) -> "Block":

@@ -1,13 +1,6 @@
 """A segment: the items that changed in one range of revisions, in memory or in one mapped file."""
 
-import json
-import math
-import mmap
-import os
-import time
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from vizir.arrays import Array
-from vizir.columns.block import FACTS, ID, Block, Shards
-from vizir.files import replacing
-from vizir.kernels.vectors import PADDING
+from vizir.columns.block import FACTS, ID, Block, Home, Shards
+from vizir.columns.mapped import MappedFile, write_mapped
 from vizir.store.records import Revision
 
 SUFFIX = ".columns1"  # A new layout takes a new suffix, and is built afresh from the store.
-_ALIGNMENT = 64
-_WEEK = 7 * 24 * 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +75,6 @@ class Segment:
     def publish(self, folder: Path) -> "Segment":
         """Writes the file, which appears whole or not at all, and maps it."""
         contents = {
-            "checksum": self._checksum(),
             "superseded": len(self.superseded),
             "blocks": [
                 {
@@ -96,72 +85,27 @@ class Segment:
             ],
         }
         file = folder / f"{self.after}-{self.last}-{self.revision.number}-{self.revision.token}{SUFFIX}"
-        with replacing(file, durable=True) as stream:
-            header = json.dumps(contents).encode() + b"\n"
-            stream.write(zlib.crc32(header).to_bytes(4) + header)
-            for array in self._arrays():
-                stream.write(bytes(-stream.tell() % _ALIGNMENT))
-                stream.write(array.tobytes())
-            stream.write(bytes(PADDING))
-        _mark_as_checked(file)
+        arrays = [array for b in self.blocks for array in (b.ids, b.facts, *b.columns.values())]
+        write_mapped(file, contents, [self.superseded, *arrays])
         return replace(Segment.load(file), alive=self.alive)
 
     @classmethod
     def load(cls, file: Path) -> "Segment":
         """Raises `OSError` or `ValueError` if the file is gone or damaged."""
-        with file.open("rb") as stream:
-            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-            is_checked = os.fstat(stream.fileno()).st_mtime == _start_of_week()
-        if int.from_bytes(mapped.read(4)) != zlib.crc32(header := mapped.readline()):
-            raise ValueError(f"{file} has a damaged header")
-        position = mapped.tell()
-
-        def next_array(dtype: np.dtype[np.generic] | str, *shape: int) -> Array:
-            nonlocal position
-            position += -position % _ALIGNMENT
-            array = np.frombuffer(mapped, dtype, math.prod(shape), position).reshape(shape)
-            position += array.nbytes
-            return array
-
-        contents = json.loads(header)
-        superseded = next_array(ID, contents["superseded"])
+        mapped = MappedFile(file)
+        next_array = mapped.next_array
+        superseded = next_array(ID, mapped.contents["superseded"])
         blocks = [
             Block(
                 next_array(ID, block["rows"]),
                 next_array(FACTS, block["rows"]),
                 {name: next_array(kind, block["rows"], n) for name, (kind, n) in block["columns"].items()},
+                Home(file, f"{mapped.signature:08x}_{number}"),
             )
-            for block in contents["blocks"]
+            for number, block in enumerate(mapped.contents["blocks"])
         ]
-        if position + PADDING != len(mapped):
-            raise ValueError(f"{file} has the wrong length")
-        segment = cls(*span_of(file), blocks, superseded, [None] * len(blocks), file)
-        if "checksum" in contents and not is_checked:  # The first release wrote none.
-            if segment._checksum() != contents["checksum"]:
-                raise ValueError(f"{file} has damaged rows")
-            _mark_as_checked(file)
-        return segment
-
-    def _checksum(self) -> int:
-        checksum = 0
-        for array in self._arrays():
-            checksum = zlib.crc32(array.ravel().view(np.uint8).data, checksum)
-        return checksum
-
-    def _arrays(self) -> Iterator[Array]:
-        yield self.superseded
-        for block in self.blocks:
-            yield from (block.ids, block.facts, *block.columns.values())
-
-
-def _mark_as_checked(file: Path) -> None:
-    """Checking the rows would slow every opening. The mark lapses with the week, or with any write."""
-    with suppress(OSError):
-        os.utime(file, (time.time(), _start_of_week()))
-
-
-def _start_of_week() -> float:
-    return time.time() // _WEEK * _WEEK
+        mapped.check()
+        return cls(*span_of(file), blocks, superseded, [None] * len(blocks), file)
 
 
 def span_of(file: Path) -> tuple[int, int, Revision]:

@@ -31,8 +31,8 @@ def call_block_kernel(_: Any, address: Any, query: Any, column: Any, rows: Any, 
 
 
 @intrinsic
-def _forbid_copies(_: Any) -> Any:
-    """Unrolled copies of a loop may round differently, and a distance must not depend on its position."""
+def forbid_copies(_: Any) -> Any:
+    """Keeps the loop around it from being unrolled."""
     from llvmlite import ir
     from numba import types
     from numba.core import cgutils
@@ -65,7 +65,7 @@ def compile_block(
         for position in range(min(rows_ahead, count)):
             _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
         for position in range(count):
-            _forbid_copies()
+            forbid_copies()  # They may round differently, and a distance must not depend on its position.
             if row_bytes > _CACHE_LINE // 4 and position < count - rows_ahead:
                 _prefetch_row(
                     column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes

@@ -18,7 +18,7 @@ from vizir.measures.sketch import Sketch
 
 _CACHE_LINE = 64
 _TIMED_ROWS = 4096
-_BYTES_A_NANOSECOND = 25
+BYTES_A_NANOSECOND = 25
 _kernels: dict[str, Kernel] = {}
 
 
@@ -105,7 +105,7 @@ class BoundMeasure:
             query, out = self.prepare(sample[0]), np.empty(len(sample), np.float32)
             arguments = self.address, query.ctypes.data, sample.ctypes.data, sample.strides[0], out
             seconds = min(timeit.repeat(lambda: measure_all(*arguments), number=1, repeat=3))
-            self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / _BYTES_A_NANOSECOND)
+            self._cost = max(1e9 * seconds / len(sample), sample.strides[0] / BYTES_A_NANOSECOND)
         return self._cost
 
 

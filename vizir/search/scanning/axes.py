@@ -70,6 +70,7 @@ class Columns:
     """The table of addresses through which kernels read some descriptors of a block."""
 
     def __init__(self, block: Block, spellings: tuple[str, ...]) -> None:
+        self.identities = [identity(find_descriptor(spelling)) for spelling in spellings]
         self.arrays = [_column(block, spelling) for spelling in spellings]
         self.absent = tuple(name for name, array in zip(spellings, self.arrays, strict=True) if array is None)
         self.table = np.array([0 if array is None else array.ctypes.data for array in self.arrays], np.int64)

@@ -68,6 +68,8 @@ def _most_added(weights: dict[int, float]) -> int:
 def explained(program: Program, columns: Columns, tally: Array) -> tuple[Step, ...]:
     """`tally` has the rows that each step touched and kept."""
     actions = [(_action(program, stage), _cost(program, stage, columns)) for stage in program.stages]
+    if program.sieve:
+        actions.insert(0, (f"sift by {_named(program, program.sieve.sketches)}", program.sieve.cost))
     return tuple(
         Step(action, int(tally[2 * first]), int(tally[2 * last + 1]), cost)
         for (action, cost), (first, last) in zip(

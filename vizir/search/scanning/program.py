@@ -52,6 +52,7 @@ class Program:
         self._only_repels = isinstance(scan.score, KernelSum) and scan.score.only_repels
         self.limit = steps.NO_LIMIT if scan.limit is None else min(max(scan.limit, -1), steps.NO_LIMIT)
         self.undecided: Condition | None = None
+        self.sieve: Sieve | None = None
         cube: Cube = {}
         if scan.condition is not None:
             self.undecided = condition = checked(scan.condition, len(self.axes))
@@ -85,19 +86,20 @@ class Program:
             measured = set(range(len(self.axes))).difference(*(group.sum.weights for group in groups))
         return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in sorted(measured)), *groups]
 
-    def sieve(self) -> Sieve | None:
-        # A condition drops rows sooner than a sieve would. An explanation must not depend on earlier scans.
-        if self.scan.condition is not None or self.scan.explain:
-            return None
-        return Sieve(self.axes, {s.dimension: s.weight for s in self.stages if isinstance(s, Term)})
+    def take_sieve(self) -> Sieve | None:
+        """Puts a sieve before the stages, if sketches bound any of them. Each block then needs its table."""
+        terms = [stage for stage in self.stages if isinstance(stage, Term)]
+        sieve = Sieve(self.axes, {term.dimension: (term.weight, term.bounds[1]) for term in terms})
+        self.sieve = sieve if sieve.sketches else None
+        return self.sieve
 
-    def assemble(self, sieve: Sieve | None) -> None:
+    def assemble(self) -> None:
         """Sets `steps`, and for each stage in `spans` the numbers of its first and last step."""
         self.workspace = steps.WORKSPACE
-        self._sieve = sieve  # It keeps its tables alive.
         self.spans: list[tuple[int, int]] = []
         rows = []
-        if sieve and sieve.is_used:
+        if self.sieve:
+            self.spans.append((0, 0))
             rows.append(_step((0, 0, len(self.axes.spellings), 0), sifting(self.exponential)))
         for stage in self.stages:
             first = len(rows)

@@ -161,7 +161,7 @@ class _Task:
 
 
 def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[Ranking]:
-    prepared = [_tasks(view, scan, shards, len(scans)) for scan in scans]
+    prepared = [_tasks(view, scan, shards) for scan in scans]
     by_block: dict[Block, list[_Task]] = {}
     for tasks, _ in prepared:
         for task in tasks:
@@ -181,7 +181,7 @@ def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[
 
 
 def _tasks(
-    view: SnapshotScanner, scan: Scan, shards: Shards, together: int
+    view: SnapshotScanner, scan: Scan, shards: Shards
 ) -> tuple[list[_Task], dict[tuple[str, ...], int]]:
     """The work of a scan, and how many of its rows lack each set of descriptors."""
     program = Program(scan)
@@ -194,15 +194,15 @@ def _tasks(
             lacking[columns.absent] = lacking.get(columns.absent, 0) + rows
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
-    size, sieve = sum(len(task.block) for task in tasks), None
+    size = sum(len(task.block) for task in tasks)
     if scan.shortcuts and 4 * size >= _LARGE_FROM:
         largest = max(tasks, key=lambda task: len(task.block))
         plan(program, largest.columns, len(largest.block))
-        if size >= _LARGE_FROM and (sieve := program.sieve()):
+        if size >= _LARGE_FROM and (sieve := program.take_sieve()):
             for task in tasks:
-                task.addresses = sieve.table(task.block, task.columns, together)
+                task.addresses = sieve.table(task.block, task.columns)
     if tasks:
-        program.assemble(sieve)
+        program.assemble()
     return tasks, lacking
 
 
@@ -210,10 +210,9 @@ def _sweep_block(view: SnapshotScanner, shards: Shards, tasks: list[_Task]) -> N
     table = np.array([task.entry() for task in tasks], TASK)
     program = tasks[0].program
     workspace = max(task.program.workspace for task in tasks)
-    reads_once = (
-        len(tasks) == 1 and len(program.axes) == len(program.axes.spellings) and workspace == WORKSPACE
-    )
-    spans = view.spans(tasks[0].block, shards)
-    sweep(table, spans, CHUNK if reads_once else SHARED_CHUNK, workspace)
+    reads_once = len(tasks) == 1 and len(program.axes) == len(program.axes.spellings)
+    # Tiles are so small that a whole chunk of them stays in the cache.
+    is_whole = workspace == WORKSPACE and (reads_once or all(task.program.sieve for task in tasks))
+    sweep(table, view.spans(tasks[0].block, shards), CHUNK if is_whole else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)

@@ -6,52 +6,77 @@ there is nothing to add up, and one instruction compares 64 bytes.
 
 import platform
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.columns.mapped import MappedFile, write_mapped
 from vizir.kernels.jit import intrinsic, kernel
 from vizir.kernels.memory import array_at, prefetch, stack_array
 from vizir.kernels.vectors import Vector, padded, row_at, vector_at
-from vizir.measures.block import call_block_kernel
+from vizir.measures.block import call_block_kernel, forbid_copies
 from vizir.measures.bound import BoundMeasure, aligned_zeros
 from vizir.measures.sketch import Sketch
-from vizir.search.scanning.pooling import WORD, fitted
+from vizir.search.scanning.pooling import WORD, Pooling, fitted
 from vizir.search.scanning.steps import LANES
 
 # A query beside the tiles of a column. `error` is the most that rounding adds to a sum of differences.
 COMPARISON = [("tiles", "i8"), ("width", "i8"), ("words", "i8"), ("error", "f4"), ("unit", "f4")]
+TILE = 64  # Rows.
 _LONGEST_SKETCH = 256
 _MOST_SUMS = _LONGEST_SKETCH * LANES
 _SAMPLE = 512  # Rows.
 # Sketches are counted in ticks, so that their sums are exact and fit `int32`.
 _TICKS, _LARGEST_NUMBER = 2048, 1024
 _ROUNDING = 0.25 * _TICKS  # More than float32 and whole ticks can add to a sketch's distance.
-_BYTES_AHEAD = 2048
+_BYTES_AHEAD, _CACHE_LINE = 8192, 64
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
 class Tiles:
-    """For each 16 rows of a column, and each word of their pooled sketches, 16 lanes."""
+    """For each `TILE` rows of a column, and each word of their pooled sketches, a lane for each row."""
 
-    def __init__(self, sketch: Sketch, column: Array) -> None:
+    def __init__(self, pooling: Pooling, error: float, words: Array) -> None:
+        self._pooling, self._error, self._words = pooling, error, words
+        self._width, self._address = len(pooling.origins) // WORD, words.ctypes.data
+
+    @classmethod
+    def of(cls, sketch: Sketch, column: Array) -> "Tiles":
         # Rows are in order of id, which is a hash, so the first ones are a fair sample.
         sample = _sketches(sketch, column[:_SAMPLE])
-        self._pooling = fitted(np.hstack(list(sample))[:, : len(column)])
-        self._width = len(self._pooling.origins) // WORD
-        self._words = aligned_zeros(-(-len(column) // LANES) * LANES * WORD * self._width).view(np.int64)
-        self._address = self._words.ctypes.data
+        pooling = fitted(np.hstack(list(sample))[:, : len(column)])
+        words = aligned_zeros(-(-len(column) // TILE) * TILE * len(pooling.origins)).view(np.int64)
         source = _sketcher(sketch, column.dtype.name, column.shape[1]), column.ctypes.data, len(column)
-        self._error = _fill(*source, *self._pooling, self._words)
+        return cls(pooling, _fill(*source, *pooling, words), words)
+
+    @classmethod
+    def load(cls, file: Path) -> "Tiles":
+        """Raises `OSError` or `ValueError` if the file is gone or damaged."""
+        mapped = MappedFile(file)
+        pools, origins, words = (mapped.next_array(*form) for form in mapped.contents["arrays"])
+        mapped.check()
+        return cls(Pooling(pools, origins, mapped.contents["factor"]), mapped.contents["error"], words)
+
+    def write(self, file: Path) -> None:
+        pools, origins, factor = self._pooling
+        arrays = [pools, origins, self._words]
+        forms = [(array.dtype.str, len(array)) for array in arrays]
+        write_mapped(file, {"arrays": forms, "factor": factor, "error": self._error}, arrays)
 
     def comparison(self, query: Array, unit: float, keep_alive: list[Array]) -> tuple[float, ...]:
         """The fields of `COMPARISON`, for what `sketch_of_query` gave."""
-        words = np.empty(self._width * LANES, np.int64)
+        words = np.empty(self._width * TILE, np.int64)
         keep_alive += [self._words, words]
         factor = self._pooling.factor
         error = self._error + _pack(query, *self._pooling, words) + _ROUNDING * factor
         return self._address, self._width, words.ctypes.data, error, unit / _TICKS / factor
+
+
+def recipe_of(sketch: Sketch) -> str:
+    """Changes with anything that changes the tiles of a column."""
+    return f"{sketch.kernel.fingerprint} {sketch.length} {_fill.fingerprint}"
 
 
 def usable_sketch(measure: BoundMeasure) -> Sketch | None:
@@ -72,19 +97,34 @@ def sketch_of_query(measure: BoundMeasure, query: bytes) -> Array | None:
 
 @kernel(inline=True)
 def least_distances(comparison: Any, first: int) -> Vector:
-    """For the rows of the tile that begins with row `first`. They may be negative."""
+    """For the rows of the tile that begins with row `first`, in the comparison's `unit`."""
     width = comparison["width"]
     tile_at = comparison["tiles"] + first * width * WORD
-    tile = array_at(tile_at, width * LANES, np.int64)
-    query = array_at(comparison["words"], width * LANES, np.int64)
-    total = vector_at(tile, 0, LANES) & 0
-    for at in range(0, width * LANES, LANES):
-        prefetch(tile_at + at * WORD + _BYTES_AHEAD)
-        prefetch(tile_at + at * WORD + _BYTES_AHEAD + LANES * WORD // 2)
-        total = total + _byte_differences(vector_at(tile, at, LANES), (total & 0) + query[np.uintp(at)])
+    query = array_at(comparison["words"], width * TILE, np.int64)
+    total = vector_at(query, 0, TILE).astype(np.int32) & 0
+    for word in range(width):
+        forbid_copies()
+        words_at = tile_at + word * TILE * WORD
+        for line in range(0, TILE * WORD, _CACHE_LINE):
+            prefetch(words_at + line + _BYTES_AHEAD)
+        words = vector_at(array_at(words_at, TILE, np.int64), 0, TILE)
+        total = total + _byte_differences(words, (words & 0) + query[np.uintp(word * TILE)])
     # The triangle inequality leads from the rounded sketches back to the true ones.
-    least: Vector = (total.astype(np.int32).astype(np.float32) - comparison["error"]) * comparison["unit"]
+    least: Vector = (total.astype(np.float32) - comparison["error"]).maximum(0)
     return least
+
+
+@kernel(inline=True)
+def least_distance(comparison: Any, row: int) -> Any:
+    """The same for one row."""
+    width, total = comparison["width"], 0
+    words_at = comparison["tiles"] + ((row & -TILE) * width + (row & TILE - 1)) * WORD
+    for word in range(width):
+        forbid_copies()
+        x = vector_at(array_at(words_at + word * TILE * WORD, WORD, np.uint8), 0, WORD)
+        y = vector_at(array_at(comparison["words"] + word * TILE * WORD, WORD, np.uint8), 0, WORD)
+        total += (x.maximum(y) - x.minimum(y)).sum()
+    return max(np.float32(total) - comparison["error"], np.float32(0))
 
 
 def _sketches(sketch: Sketch, rows: Array) -> Array:
@@ -126,15 +166,17 @@ def _fill(
     sketcher: int, column_at: int, size: int, pools: Array, origins: Array, factor: float, words: Array
 ) -> float:
     ticks, error = np.empty(len(pools) * LANES, np.int32), 0.0
-    for first in range(0, size, LANES):
+    width = len(origins) // WORD
+    for first in range(0, len(words) // width, LANES):
         _sketch_tile(sketcher, column_at, first, size, np.intp(ticks.ctypes.data))
-        error = max(error, _pack(ticks, pools, origins, factor, words[first * len(origins) // WORD :]))
+        place = (first & -TILE) * width + first % TILE
+        error = max(error, _pack(ticks, pools, origins, factor, words[place:]))
     return error
 
 
 @kernel
 def _pack(ticks: Array, pools: Array, origins: Array, factor: float, words: Array) -> float:
-    """Writes one tile, and gives the most that rounding has moved one of its rows."""
+    """Writes `LANES` rows of a tile, and gives the most that rounding has moved one of them."""
     sums, zeros = stack_array(_MOST_SUMS, np.int32), vector_at(ticks, 0, LANES) & 0
     for pool in range(len(origins)):
         (zeros - origins[pool]).store(sums, pool * LANES)
@@ -149,14 +191,15 @@ def _pack(ticks: Array, pools: Array, origins: Array, factor: float, words: Arra
             whole = (level + 0.5).astype(np.int32)
             errors = errors + (level - whole.astype(np.float32)).abs()
             packed = packed << 8 | whole.astype(np.int64)
-        packed.store(words, word * LANES)
+        packed.store(words, word * TILE)
     return float(errors.max()) + 0.01  # For the rounding of levels in float32.
 
 
 @intrinsic
 def _byte_differences(_: Any, one: Any, other: Any) -> Any:
-    """For each lane of two `int64` vectors, the sum of the absolute differences of its eight bytes."""
+    """For each lane of two `int64` vectors, the `int32` sum of its eight bytes' absolute differences."""
     from llvmlite import ir
+    from numba import types
     from numba.core import cgutils
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -171,18 +214,20 @@ def _byte_differences(_: Any, one: Any, other: Any) -> Any:
         signature = ir.FunctionType(ir.VectorType(ir.IntType(64), lanes), [register] * 2)
         instruction = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
 
-        def pick(left: Any, right: Any, first: int, count: int) -> Any:
-            order = ir.VectorType(ir.IntType(32), count)(list(range(first, first + count)))
-            return builder.shuffle_vector(left, right, order)
+        def pick(left: Any, right: Any, order: range) -> Any:
+            return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(order))(list(order)))
+
+        def low_halves(first: int) -> Any:
+            bytes_ = [builder.bitcast(pick(x, x, range(first, first + lanes)), register) for x in arguments]
+            sums = builder.call(instruction, bytes_)
+            return builder.bitcast(sums, ir.VectorType(ir.IntType(32), 2 * lanes))
 
         sums = [
-            builder.call(
-                instruction, [builder.bitcast(pick(x, x, first, lanes), register) for x in arguments]
-            )
-            for first in range(0, LANES, lanes)
+            pick(low_halves(first), low_halves(first + lanes), range(0, 4 * lanes, 2))
+            for first in range(0, TILE, 2 * lanes)
         ]
         while len(sums) > 1:
-            sums = [pick(a, b, 0, 2 * a.type.count) for a, b in zip(sums[::2], sums[1::2], strict=True)]
+            sums = [pick(a, b, range(2 * a.type.count)) for a, b in zip(sums[::2], sums[1::2], strict=True)]
         return sums[0]
 
-    return one(one, other), emit
+    return one.of(types.int32)(one, other), emit

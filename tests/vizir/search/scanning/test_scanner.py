@@ -88,7 +88,6 @@ def world(tmp_path_factory):
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
         patch.setattr(scanning, "_LARGE_FROM", 1)
         patch.setattr(scanning, "_SCANS_A_PASS", 3)
-        patch.setattr(sieve, "_TILED_AFTER", 2)
         patch.setattr(sieve, "_SMALLEST_TILED", 1)
         yield World(library)
 
@@ -168,7 +167,7 @@ def test_cubes_that_end_at_the_best_rows_give_those_rows(world, exponential):
 
     assert contents(ranking) == contents(best)
     first, *_, last = ranking.steps
-    assert "bounding cube" in first.action
+    assert "bounding cube" in ranking.steps[1].action
     assert first.rows == COUNT - COUNT // 50 > 2 * first.kept
     assert [step.rows for step in ranking.steps[1:]] == [step.kept for step in ranking.steps[:-1]]
     assert (last.action, last.kept) == ("test the condition", 32)
@@ -179,11 +178,11 @@ def test_the_selective_condition_goes_first_and_idle_dimensions_are_not_scanned(
 
     steps = world.run(world.scan(WeightedSum({}), condition=condition, explain=True)).steps
 
-    assert [step.action for step in steps] == [
+    assert [step.action for step in steps if not step.action.startswith("sift")] == [
         "measure edge-histogram in dimension 5, keep 0 to 0.01",
         "measure edge-histogram in dimension 2, keep 0 to 0.99",
     ]
-    assert steps[1].rows == 1
+    assert steps[-1].rows == 1
 
 
 def test_rankings_of_parts_merge_into_that_of_the_whole(world):

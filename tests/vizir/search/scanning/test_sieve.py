@@ -1,6 +1,8 @@
 """Scans of clustered rows, of which the sieve drops most."""
 
+import errno
 import gc
+import os
 import platform
 import weakref
 
@@ -17,9 +19,10 @@ from vizir.columns.block import ALL_SHARDS
 from vizir.columns.cache import ColumnCache
 from vizir.descriptors.catalogue import find_descriptor
 from vizir.measures.catalogue import bind_measure
-from vizir.search.plan import WHOLE, Dimension, Interval, Scan, WeightedSum
-from vizir.search.scanning import scanner, sieve
+from vizir.search.plan import WHOLE, AllOf, AnyOf, Dimension, Interval, Scan, WeightedSum
+from vizir.search.scanning import scanner, sieve, tile_cache
 from vizir.search.scanning.scanner import SnapshotScanner
+from vizir.search.scanning.tiles import Tiles
 from vizir.search.where import Where
 
 pytestmark = pytest.mark.skipif(
@@ -55,16 +58,13 @@ def store(columns, tmp_path_factory):
         yield library._store
 
 
-def view_of(store):
-    return SnapshotScanner(store, ColumnCache(store, None).current())
+def view_of(store, folder=None):
+    return SnapshotScanner(store, ColumnCache(store, folder).current())
 
 
 @pytest.fixture(scope="module")
-def tiled(store, columns):
-    view = view_of(store)
-    for by in (None, "city-block"):
-        view.scan([scan_for(columns, 0, by)] * 64)
-    return view
+def tiled(store, tmp_path_factory):
+    return view_of(store, tmp_path_factory.mktemp("columns"))
 
 
 def scan_for(columns, row, by, weights=(0.25,) * 4, exponential=False, count=20, **options):
@@ -80,11 +80,20 @@ def contents(ranking):
     return ranking.ids.tobytes(), ranking.scores.tobytes(), ranking.distances.tobytes(), ranking.lacking
 
 
-def tiles_in(view):
-    demands = (demand for block, _ in view.snapshot for demand in sieve._demands.get(block, {}).values())
-    return [demand.tiles for demand in demands if demand.tiles]
+def tile_files(folder):
+    return sorted(folder.glob("*_tiles_*"))
 
 
+def agrees_with_plain(view, scan):
+    sifted, plain = view.scan([scan, replace(scan, shortcuts=False)])
+    return contents(sifted) == contents(plain)
+
+
+highs = st.sampled_from([0, 0.02, 0.1, 0.3, 0.6, 1])
+cubes = st.lists(
+    st.builds(Interval, st.integers(0, 3), st.sampled_from([0, 0.1]), highs), min_size=1, max_size=4
+)
+conditions = st.lists(cubes.map(tuple).map(AllOf), min_size=1, max_size=3).map(tuple).map(AnyOf)
 requests = st.fixed_dictionaries(
     {
         "row": st.integers(0, COUNT - 1),
@@ -94,7 +103,7 @@ requests = st.fixed_dictionaries(
         "count": st.sampled_from([1, 20, 700, COUNT]),
         "where": st.sampled_from([Where(), Where(tag=("some",))]),
         "limit": st.sampled_from([None, 0, WHOLE // 8]),
-        "condition": st.sampled_from([None, None, Interval(1, 0.1, 0.6)]),
+        "condition": st.none() | conditions,
     }
 )
 
@@ -109,29 +118,86 @@ def test_the_sieve_changes_nothing(tiled, columns, batch, shards):
 
 
 @pytest.mark.parametrize("by", [None, "city-block"])
-def test_the_sieve_leaves_the_steps_little_but_the_rows_within_the_limit(tiled, columns, by, monkeypatch):
+def test_the_sieve_leaves_the_steps_little_but_the_rows_within_the_limit(tiled, columns, by):
     best = tiled.scan([scan_for(columns, 5, by, count=200)])[0]
-    kept, finish = [], scanner._Task.finish
-    monkeypatch.setattr(
-        scanner._Task, "finish", lambda task, n: (kept.append(task._memory[1]), finish(task, n))
-    )
 
-    found = tiled.scan([scan_for(columns, 5, by, count=COUNT, limit=int(best.scores[-1]))])[0]
+    found = tiled.scan([scan_for(columns, 5, by, count=COUNT, limit=int(best.scores[-1]), explain=True)])[0]
 
     assert contents(found)[0].startswith(contents(best)[0])
-    assert len(found.ids) <= sum(kept) < 2 * len(found.ids) + COUNT - COMPLETE
+    assert found.steps[0].action.startswith("sift by ")
+    assert len(found.ids) <= found.steps[0].kept < 2 * len(found.ids) + COUNT - COMPLETE
 
 
-def test_tiles_are_made_a_block_at_a_time_and_go_with_their_blocks(store, columns):
-    view, made = view_of(store), []
-    for _ in range(40):
-        view.scan([scan_for(columns, 0, None)])
-        made.append(len(tiles_in(view)))
+@pytest.mark.parametrize("by", [None, "city-block"])
+def test_the_sieve_keeps_the_rows_on_the_edge_of_a_cube_and_none_beyond(tiled, columns, by):
+    edge = float(tiled.scan([scan_for(columns, 5, by, (1, 0, 0, 0), count=300)])[0].distances[-1, 0])
+    scan = scan_for(columns, 5, by, (0,) * 4, count=COUNT, condition=Interval(0, 0, edge), explain=True)
 
-    assert made[20] == 0
-    assert max(np.diff(made)) == len(NAMES)
-    assert made[-1] == sum(len(block.columns) for block, _ in view.snapshot) > 2 * len(NAMES)
-    watched = weakref.ref(tiles_in(view)[0])
+    found = tiled.scan([scan])[0]
+
+    assert 300 <= len(found.ids) == found.steps[0].kept
+    assert agrees_with_plain(tiled, scan)
+
+
+def test_a_later_process_finds_the_tiles_of_the_first(store, columns, tmp_path, monkeypatch):
+    scan, first = scan_for(columns, 0, None), view_of(store, tmp_path)
+    first.scan([scan])
+    monkeypatch.delattr(Tiles, "of")
+
+    assert agrees_with_plain(view_of(store, tmp_path), scan)
+    assert len(tile_files(tmp_path)) == sum(len(block.columns) for block, _ in first.snapshot) > len(NAMES)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda old: b"", lambda old: old[:-500], lambda old: old[:-999] + bytes(999)]
+)
+def test_damaged_tiles_are_made_again(store, columns, tmp_path, damage):
+    scan = scan_for(columns, 0, None)
+    view_of(store, tmp_path).scan([scan])
+    sound = {file: file.read_bytes() for file in tile_files(tmp_path)}
+    for file, content in sound.items():
+        file.write_bytes(damage(content))
+
+    assert agrees_with_plain(view_of(store, tmp_path), scan)
+    assert {file: file.read_bytes() for file in tile_files(tmp_path)} == sound
+
+
+def test_on_a_full_disk_tiles_stay_in_memory_as_long_as_their_block(store, columns, tmp_path, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    view = view_of(store, tmp_path)
+    before = set(tmp_path.iterdir())
+    monkeypatch.setattr(os, "fsync", refuse)
+
+    assert agrees_with_plain(view, scan_for(columns, 0, None))
+    assert set(tmp_path.iterdir()) == before
+    watched = weakref.ref(next(iter(tile_cache._opened[view.snapshot.segments[0].blocks[0]].values())))
     del view
     gc.collect()
     assert watched() is None
+
+
+def test_a_column_keeps_the_tiles_of_only_a_few_measures(store, columns, tmp_path, monkeypatch):
+    monkeypatch.setattr(tile_cache, "_MOST_FILES", 1)
+    view = view_of(store, tmp_path)
+    view.scan([scan_for(columns, 0, None)])
+    before = tile_files(tmp_path)
+
+    view.scan([scan_for(columns, 0, "city-block")])
+
+    assert len(tile_files(tmp_path)) == len(before)
+    assert tile_files(tmp_path) != before
+    assert agrees_with_plain(view, scan_for(columns, 0, None))
+
+
+def test_tiles_are_deleted_with_their_segment(store, columns, tmp_path):
+    names, folder = [str(row) for row in range(2000)], tmp_path / "vizir-cache" / "columns"
+    with vizir.open(tmp_path) as library:
+        library.add_descriptions(names[:1000], {NAMES[0]: columns[NAMES[0]][:1000]})
+        library.search("0", descriptors=NAMES[0])
+        assert tile_files(folder)
+
+        library.add_descriptions(names[1000:], {NAMES[0]: columns[NAMES[0]][1000:2000]})
+
+        assert not tile_files(folder)

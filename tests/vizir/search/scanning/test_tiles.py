@@ -13,7 +13,14 @@ from vizir.measures.bound import BoundMeasure
 from vizir.measures.catalogue import bind_measure
 from vizir.measures.quantitative import CityBlock
 from vizir.search.scanning import pooling
-from vizir.search.scanning.tiles import COMPARISON, Tiles, least_distances, sketch_of_query
+from vizir.search.scanning.tiles import (
+    COMPARISON,
+    TILE,
+    Tiles,
+    least_distance,
+    least_distances,
+    sketch_of_query,
+)
 
 pytestmark = pytest.mark.skipif(
     platform.machine().lower() not in ("x86_64", "amd64"), reason="Tiles are for x86-64."
@@ -21,17 +28,21 @@ pytestmark = pytest.mark.skipif(
 
 
 @kernel
-def fill_bounds(comparison, out):
-    for first in range(0, len(out), 16):
-        least_distances(comparison[0], first).store(out, first)
+def fill_bounds(comparison, by_tile, by_row):
+    for first in range(0, len(by_tile), TILE):
+        least_distances(comparison[0], first).store(by_tile, first)
+    for row in range(len(by_row)):
+        by_row[row] = least_distance(comparison[0], row)
 
 
 def bounds(measure, column, row):
     query, memory = sketch_of_query(measure, measure.prepare(row).tobytes()), []
-    comparison = Tiles(measure.sketch, padded(column)).comparison(query, measure.sketch.unit, memory)
-    out = np.empty(-(-len(column) // 16) * 16, np.float32)
-    fill_bounds(np.array([comparison], COMPARISON), out)
-    return out[: len(column)]
+    fields = Tiles.of(measure.sketch, padded(column)).comparison(query, measure.sketch.unit, memory)
+    comparison = np.array([fields], COMPARISON)
+    by_tile, by_row = np.empty(-(-len(column) // TILE) * TILE, np.float32), np.empty(len(column), np.float32)
+    fill_bounds(comparison, by_tile, by_row)
+    np.testing.assert_array_equal(by_row, by_tile[: len(column)])
+    return by_row * comparison["unit"]
 
 
 sketched = pytest.mark.parametrize(
