@@ -11,7 +11,7 @@ from vizir.search.plan import Step
 from vizir.store.records import Kind
 
 
-class Item(Struct, kw_only=True):
+class Item(Struct):
     """One picture or video, however many files hold it, or one shot of a video."""
 
     id: str

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
@@ -68,20 +68,21 @@ def _second_pass(
 def hits_of(store: Store, pages: list[tuple[PreparedQuery, Page]]) -> list[Hits]:
     """The store is asked once for all, since it may be another process."""
     ids = list({id: None for _, page in pages for id in id_list(page.ranking.ids)})
-    fields = {item.id: asdict(item) for item in items_of(store, ids)}
-    for found in fields.values():
-        if found["video"] not in (None, found["id"]):
-            found["id"] = shot_id(found["id"])  # A key frame gives only its time.
+    fields = {}
+    for item in items_of(store, ids):
+        # A key frame gives only its time.
+        own = item.id if item.video in (None, item.id) else shot_id(item.id)
+        fields[item.id] = own, *astuple(item)[1:]
     return [_hits(fields, prepared, page) for prepared, page in pages]
 
 
-def _hits(fields: dict[str, dict[str, Any]], prepared: PreparedQuery, page: Page) -> Hits:
+def _hits(fields: dict[str, tuple[Any, ...]], prepared: PreparedQuery, page: Page) -> Hits:
     ids, ranking = id_list(page.ranking.ids), page.ranking
     labels, parts = _parts(prepared, page)
     axes = {label: ranking.distances[:, found].min(axis=1).tolist() for label, found in prepared.axes.items()}
     hits = [
         Hit(
-            **fields[id],
+            *fields[id],
             distance=distance,
             parts=dict(zip(labels, shares, strict=True)),
             coordinates={label: values[row] for label, values in axes.items()},
