@@ -1,6 +1,7 @@
 """The writes to a library that need no pictures."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import DESCRIPTORS, identity
@@ -9,25 +10,33 @@ from vizir.descriptors.stored import stored_form
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.library.references import Reference, resolve
 from vizir.measures.catalogue import find_measure
-from vizir.search.choosing import saved_schemes, scheme_document
+from vizir.search.choosing import SCHEME, saved_schemes, scheme_document
 from vizir.search.schemes import BUILT_IN, Scheme, check_scheme_name, flatten, schemes_in
+from vizir.spool import in_lists
 from vizir.store.interface import Store
 from vizir.store.records import Change, Facts, FileRecord, ItemRecord, Label, LabelKind, name_id
 from vizir.store.video_parts import parts_of, wholes_of
 
-_ITEMS_AT_ONCE = 50_000
+_ITEMS_A_CHANGE = 500  # So few stay in the processor's cache.
+_CHANGES_A_WRITE = 100
 
 
 def add_descriptions(store: Store, names: Sequence[str], columns: Mapping[Descriptor, Array]) -> None:
     descriptors, identities = [stored_form(d) for d in columns], [identity(d) for d in columns]
-    for start in range(0, len(names), _ITEMS_AT_ONCE):
-        part = slice(start, start + _ITEMS_AT_ONCE)
+
+    def change(start: int) -> Change:
+        part = slice(start, start + _ITEMS_A_CHANGE)
         rows = [column[part].view(f"V{column[0].nbytes}").ravel().tolist() for column in columns.values()]
         items = [
-            ItemRecord(name_id(name), Facts("description", name), dict(zip(identities, values, strict=True)))
-            for name, *values in zip(names[part], *rows, strict=True)
+            ItemRecord(name_id(name), Facts("description", name), by_identity)
+            for name, by_identity in zip(
+                names[part], map(dict, map(zip, repeat(identities), zip(*rows, strict=True))), strict=True
+            )
         ]
-        store.write(Change(descriptors=descriptors, items=items))
+        return Change(descriptors=descriptors, items=items)
+
+    for starts in in_lists(range(0, len(names), _ITEMS_A_CHANGE), _CHANGES_A_WRITE):
+        store.write_together(map(change, starts))
 
 
 def label(store: Store, kind: LabelKind, name: str, ids: list[str], attach: bool) -> None:
@@ -59,7 +68,7 @@ def save_scheme(store: Store, name: str, scheme: Scheme | None) -> None:
             raise InvalidArgumentError(f"{name} is the name of a descriptor.")
         for member in flatten(Scheme({name: 1}), saved | {name: scheme}):
             find_measure(member.descriptor, member.measure)
-    elif name not in saved:
+    elif not store.document(SCHEME, name):
         raise NotFoundError(f"There is no saved scheme named {name}.")
     elif name not in BUILT_IN and (users := [user for user in saved if name in schemes_in(saved[user])]):
         raise InvalidArgumentError(f"The scheme {name} is part of {', '.join(users)}.")

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from vizir.arrays import Array
 from vizir.columns.block import Block
 from vizir.store.records import (
@@ -47,9 +45,14 @@ class Store(ABC):
     def write(self, change: Change) -> None:
         """Durable when it returns. Every changed item takes a number of its own, and the write the next."""
 
-    def write_with(self, parts: Iterable[ItemRecord], change: Change) -> None:
-        """One write, which also holds the parts of its videos. A store may take those a few at a time."""
-        self.write(replace(change, items=[*parts, *change.items]))
+    def write_together(self, changes: Iterable[Change]) -> None:
+        """One write, which a store may take piece by piece. Only the last change may drop anything."""
+        whole = Change()
+        for change in changes:
+            for field in Change.__struct_fields__:
+                getattr(whole, field).extend(getattr(change, field))
+        whole.descriptors = list(dict.fromkeys(whole.descriptors))
+        self.write(whole)
 
     @abstractmethod
     def revision(self) -> Revision:

@@ -2,9 +2,9 @@
 
 import struct
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +18,13 @@ _FACTS = struct.Struct("<qqIIB")
 DESCRIPTION = bytes([KINDS.index("description")])  # How its packed facts end.
 
 
-class _Layout(NamedTuple):
-    profile: Profile
-    sizes: list[int]
-    split: Callable[[bytes], tuple[bytes, ...]]
-
-
 class Packer:
     """Packs and unpacks rows for the descriptors that a store knows."""
 
     def __init__(self, descriptors: Iterable[StoredDescriptor] = ()) -> None:
         self.descriptors: dict[str, StoredDescriptor] = {}
         self._sizes: dict[str, int] = {}
-        self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._unpackers: dict[Profile, Callable[[bytes], dict[str, bytes]]] = {}
         for descriptor in descriptors:
             if self.descriptors.setdefault(descriptor.identity, descriptor) != descriptor:
                 raise InvalidArgumentError(
@@ -40,29 +34,35 @@ class Packer:
             self._sizes[descriptor.identity] = descriptor.length * np.dtype(descriptor.dtype).itemsize
 
     def pack(self, rows: Mapping[str, bytes]) -> tuple[Profile, bytes]:
-        profile, sizes, _ = self._layout(tuple(rows))
-        parts = list(map(rows.__getitem__, profile))
-        if list(map(len, parts)) != sizes:
-            raise _unfit(next(key for key in profile if len(rows[key]) != self._sizes.get(key)))
-        return profile, b"".join(parts)
+        [(profile, packed)] = self.pack_all([rows])
+        return profile, bytes(packed)
+
+    def pack_all(self, rows_by_item: Iterable[Mapping[str, bytes]]) -> list[tuple[Profile, bytearray]]:
+        packed: list[tuple[Profile, bytearray]] = []
+        for identities, alike in groupby(rows_by_item, tuple):
+            profile, items = tuple(sorted(identities)), list(alike)
+            columns = [self._checked(identity, [rows[identity] for rows in items]) for identity in profile]
+            joined = map(bytearray().join, zip(*columns, strict=True) if columns else [()] * len(items))
+            packed += zip(repeat(profile), joined)
+        return packed
 
     def column(self, identity: str, items: Iterable[ItemRecord]) -> bytes:
         """One descriptor's rows end to end, from the items that have one."""
-        rows = [item.rows[identity] for item in items if identity in item.rows]
-        if set(map(len, rows)) - {self._sizes.get(identity)}:
-            raise _unfit(identity)
-        return b"".join(rows)
+        return b"".join(self._checked(identity, [i.rows[identity] for i in items if identity in i.rows]))
 
     def unpack(self, profile: Profile, packed: bytes) -> dict[str, bytes]:
-        return dict(zip(profile, self._layout(profile).split(packed)))  # noqa: B905  It is called for every item.
+        return self.unpacker(profile)(packed)
 
-    def _layout(self, identities: tuple[str, ...]) -> _Layout:
-        if (layout := self._layouts.get(identities)) is None:
-            profile = tuple(sorted(identities))
-            sizes = [self._sizes.get(identity, -1) for identity in profile]
-            split = struct.Struct("".join(f"{max(size, 0)}s" for size in sizes)).unpack
-            layout = self._layouts[identities] = _Layout(profile, sizes, split)
-        return layout
+    def unpacker(self, profile: Profile) -> Callable[[bytes], dict[str, bytes]]:
+        if (unpack := self._unpackers.get(profile)) is None:
+            split = struct.Struct("".join(f"{self._sizes[identity]}s" for identity in profile)).unpack
+            unpack = self._unpackers[profile] = lambda packed: dict(zip(profile, split(packed)))  # noqa: B905
+        return unpack
+
+    def _checked(self, identity: str, rows: list[bytes]) -> list[bytes]:
+        if set(map(len, rows)) - {self._sizes.get(identity)}:
+            raise InvalidArgumentError(f"A row of {identity!r:.200} does not fit its descriptor.")
+        return rows
 
     def merge(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> dict[str, bytes]:
         """New rows replace those of other versions of the same descriptor."""
@@ -89,10 +89,6 @@ class Packer:
         return Block.sorted(
             joined(1, ID), joined(2, FACTS), {identity: rows[identity] for identity in profile}
         )
-
-
-def _unfit(identity: str) -> InvalidArgumentError:
-    return InvalidArgumentError(f"A row of {identity!r:.200} does not fit its descriptor.")
 
 
 def outdated_payloads(old: Iterable[str], new: Container[str], merged: Container[str]) -> list[str]:

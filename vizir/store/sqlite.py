@@ -67,13 +67,17 @@ class SqliteStore(Store):
         self._profiles: dict[int, Profile] = {}
 
     def write(self, change: Change) -> None:
-        if change:
-            self.write_with((), change)
+        self.write_together([change])
 
-    def write_with(self, parts: Iterable[ItemRecord], change: Change) -> None:
-        with self._database.transaction("BEGIN IMMEDIATE") as connection:
-            Writer(connection).apply(change, parts)
-        self._written(change)
+    def write_together(self, changes: Iterable[Change]) -> None:
+        rest = filter(None, changes)
+        if change := next(rest, None):
+            with self._database.transaction("BEGIN IMMEDIATE") as connection:
+                (writer := Writer(connection)).apply(change)
+                for change in rest:
+                    writer.apply(change)
+                writer.finish()
+            self._written(change)
 
     def revision(self) -> Revision:
         return Revision(*next(iter(self._database.fetch(_LATEST)), ()))
@@ -236,7 +240,7 @@ class SqliteStore(Store):
             yield Change(descriptors=read_descriptors(connection))
             has_payloads = connection.execute("SELECT 1 FROM payloads LIMIT 1").fetchone()
             for rows in batches(_ITEMS, _DUMP_BATCH_WITH_PAYLOADS if has_payloads else _DUMP_BATCH):
-                yield Change(items=self._item_records(rows, connection))
+                yield Change(items=self._item_records(rows, connection if has_payloads else None))
             for rows in batches("SELECT item, body FROM troubles"):
                 yield Change(troubles=_trouble_records(rows))
             for rows in batches("SELECT * FROM labels"):
@@ -265,20 +269,21 @@ class SqliteStore(Store):
             sql, ids = "SELECT * FROM payloads WHERE item IN ({})", [row[0].hex() for row in rows]
             for id, identity, payload in fetch_by_id(with_payloads, sql, ids):
                 payloads.setdefault(id, {})[identity] = payload
+        unpackers = {
+            number: self._packer.unpacker(self._profiles[number]) for number in {row[1] for row in rows}
+        }
         return [
-            ItemRecord(
-                id.hex(),
-                from_json(facts, Facts),
-                self._packer.unpack(self._profiles[profile], packed),
-                payloads.get(id),
-            )
-            for id, profile, facts, packed in rows
+            ItemRecord(id.hex(), facts, unpackers[profile](packed), payloads.get(id))
+            for (id, profile, _, packed), facts in zip(rows, _facts([row[2] for row in rows]), strict=True)
         ]
 
 
+def _facts(texts: list[str]) -> list[Facts]:
+    return from_json(f"[{','.join(texts)}]", list[Facts])
+
+
 def _facts_by_id(rows: list[Any]) -> dict[str, Facts]:
-    facts = from_json(f"[{','.join([row[1] for row in rows])}]", list[Facts])
-    return dict(zip([row[0].hex() for row in rows], facts, strict=True))
+    return dict(zip([row[0].hex() for row in rows], _facts([row[1] for row in rows]), strict=True))
 
 
 def _file_records(rows: list[Any]) -> list[FileRecord]:

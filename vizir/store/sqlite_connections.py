@@ -155,6 +155,7 @@ def fetch_by_id(connection: sqlite3.Connection, sql: str, ids: Sequence[str]) ->
     """Runs `sql`, in which `{}` stands for a list of ids."""
     found: list[Any] = []
     for start in range(0, len(ids), _IDS_AT_ONCE):
+        # They are bound sooner than bytes.
         some = list(map(bytearray.fromhex, ids[start : start + _IDS_AT_ONCE]))
         found += connection.execute(sql.format(",".join("?" * len(some))), some)
     return found

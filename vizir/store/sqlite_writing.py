@@ -1,12 +1,16 @@
-"""Applies one change inside one SQLite transaction."""
+"""Applies changes inside one SQLite transaction."""
 
 import json
 import os
 import secrets
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import chain, count
+from typing import Any
+
+from msgspec.structs import replace
 
 from vizir.serial import from_json, record_json, to_json
 from vizir.spool import in_lists
@@ -15,7 +19,7 @@ from vizir.store.packing import Packer, ends_trouble, outdated_payloads, packed_
 from vizir.store.records import Change, FileRecord, ItemRecord, Label, StoredDescriptor
 from vizir.store.sqlite_connections import fetch_by_id
 
-_PARTS_AT_ONCE = 64
+_ROWS_A_STATEMENT = 100
 
 
 class Writer:
@@ -27,12 +31,11 @@ class Writer:
         self._profile_number = cache(self._find_profile)
         self._root_number = cache(self._find_root)
 
-    def apply(self, change: Change, parts: Iterable[ItemRecord] = ()) -> None:
-        if change.descriptors or change.items:
-            packer = self._put_descriptors(change.descriptors)
-            for some in in_lists(parts, _PARTS_AT_ONCE):
-                self._put_items(packer, some)
-            self._put_items(packer, change.items)
+    def apply(self, change: Change) -> None:
+        if change.descriptors:
+            self._put_descriptors(change.descriptors)
+        if change.items:
+            self._put_items(change.items)
         self._many(
             "REPLACE INTO troubles VALUES (?, ?, ?)",
             [(bytes.fromhex(t.item), t.trouble.stage, to_json(t.trouble)) for t in change.troubles],
@@ -50,47 +53,72 @@ class Writer:
             map(_label_row, change.dropped_labels),
         )
         self._drop_items(change.dropped_items)
+
+    def finish(self) -> None:
         self._many("UPDATE profiles SET items = items + ?2 WHERE number = ?1", self._profile_growth.items())
         self._connection.execute(
             "INSERT INTO commits VALUES (?, ?)", (self._revision + 1, secrets.token_hex(8))
         )
 
-    def _put_descriptors(self, descriptors: Sequence[StoredDescriptor]) -> Packer:
-        packer = Packer([*read_descriptors(self._connection), *descriptors])
-        self._many(
-            "INSERT OR IGNORE INTO descriptors VALUES (?, ?)", [(d.identity, to_json(d)) for d in descriptors]
-        )
-        return packer
+    @cached_property
+    def _packer(self) -> Packer:
+        return Packer(read_descriptors(self._connection))
 
-    def _put_items(self, packer: Packer, items: Sequence[ItemRecord]) -> None:
-        profiles = read_profiles(self._connection)
-        first_revisions: dict[bytes, int] = {}
-        rows_by_id: dict[bytes, dict[str, bytes]] = {}
+    def _put_descriptors(self, descriptors: Sequence[StoredDescriptor]) -> None:
+        known = self._packer.descriptors
+        if new := [descriptor for descriptor in descriptors if known.get(descriptor.identity) != descriptor]:
+            self._packer = Packer([*known.values(), *new])
+            self._many(
+                "INSERT OR IGNORE INTO descriptors VALUES (?, ?)", [(d.identity, to_json(d)) for d in new]
+            )
+
+    def _put_items(self, items: Sequence[ItemRecord]) -> None:
+        ids = list(dict.fromkeys([item.id for item in items]))
         sql = "SELECT id, first_revision, profile, rows FROM items WHERE id IN ({})"
-        for id, first_revision, profile, packed in fetch_by_id(
-            self._connection, sql, sorted({i.id for i in items})
-        ):
-            first_revisions[id] = first_revision
-            if profile is not None:
-                rows_by_id[id] = packer.unpack(profiles[profile], packed)
-                self._profile_growth[profile] -= 1
-        records = {}
-        for item in items:
-            id = bytes.fromhex(item.id)
-            old = rows_by_id.get(id)
-            rows = rows_by_id[id] = packer.merge(old, item.rows) if old else item.rows
-            if old or item.payloads:
-                self._put_payloads(id, item, outdated_payloads(old or (), item.rows, rows))
-            profile, packed = packer.pack(rows)
-            self._revision += 1
-            first_revision = first_revisions.setdefault(id, self._revision)
-            facts = packed_facts(item.facts), record_json(item.facts).decode()
-            records[id] = (self._revision, id, first_revision, self._profile_number(profile), *facts, packed)
-        self._many("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", records.values())
-        self._profile_growth.update(record[3] for record in records.values())
+        stored = fetch_by_id(self._connection, sql, ids)
+        first_revisions = {id.hex(): first_revision for id, first_revision, _, _ in stored}
+        merged = self._merged(items, [row for row in stored if row[2] is not None])
+        # SQLite's module binds a bytearray at once, and first looks for an adapter for bytes.
+        records = [
+            (
+                revision,
+                bytearray.fromhex(item.id),
+                first_revisions.get(item.id, revision),
+                self._profile_number(profile),
+                bytearray(packed_facts(item.facts)),
+                record_json(item.facts).decode(),
+                packed,
+            )
+            for revision, item, (profile, packed) in zip(
+                count(self._revision + 1), merged, self._packer.pack_all([item.rows for item in merged])
+            )
+        ]
+        self._many("DELETE FROM items WHERE id = ?", [row[:1] for row in stored])
+        # Twice as quick as `executemany`. OR FAIL spares a journal for each statement: all is rolled back.
+        for some in in_lists(records, _ROWS_A_STATEMENT):
+            values = ",".join(["(?,?,?,?,?,?,?)"] * len(some))
+            self._connection.execute(
+                f"INSERT OR FAIL INTO items VALUES {values}", list(chain.from_iterable(some))
+            )
+        self._revision += len(records)
+        self._profile_growth.update([record[3] for record in records])
         self._end_troubles(items)
 
-    def _put_payloads(self, id: bytes, item: ItemRecord, outdated: list[str]) -> None:
+    def _merged(self, items: Sequence[ItemRecord], stored: list[Any]) -> list[ItemRecord]:
+        """Each item once, with the rows that it had. The payloads are written on the way."""
+        profiles = read_profiles(self._connection) if stored else {}
+        rows_by_id = {id.hex(): self._packer.unpack(profiles[number], rows) for id, _, number, rows in stored}
+        self._profile_growth.subtract(row[2] for row in stored)
+        merged: dict[str, ItemRecord] = {}
+        for item in items:
+            old = merged[item.id].rows if item.id in merged else rows_by_id.get(item.id)
+            new = merged[item.id] = replace(item, rows=self._packer.merge(old, item.rows)) if old else item
+            if old or item.payloads:
+                self._put_payloads(item, outdated_payloads(old or (), item.rows, new.rows))
+        return list(merged.values())
+
+    def _put_payloads(self, item: ItemRecord, outdated: list[str]) -> None:
+        id = bytes.fromhex(item.id)
         self._many("DELETE FROM payloads WHERE item = ? AND identity = ?", [(id, old) for old in outdated])
         self._many(
             "REPLACE INTO payloads VALUES (?, ?, ?)", [(id, *new) for new in (item.payloads or {}).items()]

@@ -13,6 +13,7 @@ from vizir.store.records import LEVELS, ItemRecord, Level, StoredDescriptor
 VIDEO_DIGITS, SHOT_DIGITS = 22, 27  # Of an id: those that the records of a video, and of a shot, share.
 MOST_PARTS = 16**5 - 1
 MARKS: dict[Level, str] = {level: f"vizir-{level}" for level in LEVELS}
+_PART_MARKS = {MARKS["shot"], MARKS["key-frame"]}
 MARK_DESCRIPTORS = [StoredDescriptor(mark, mark, mark, "uint8", 1) for mark in MARKS.values()]
 
 
@@ -39,7 +40,7 @@ def is_part(identities: Container[str]) -> bool:
 
 
 def count_whole(items: Iterable[ItemRecord]) -> int:
-    return sum(not is_part(item.rows) for item in items)
+    return sum(_PART_MARKS.isdisjoint(item.rows) for item in items)
 
 
 def whole_counts(store: Store) -> dict[Profile, int]:

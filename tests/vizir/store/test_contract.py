@@ -174,6 +174,19 @@ def test_a_document_by_its_name(store, value):
     assert store.document("note", "a") is None
 
 
+def test_changes_written_together_are_one_write_or_none(store):
+    heard = []
+    store.listeners += (heard.append,)
+    changes = [Change(DESCRIPTORS, [item(X, a1=b"xx")]), Change(), Change(DESCRIPTORS, [item(X, b1=b"XX")])]
+    store.write_together([Change()])
+    with pytest.raises(InvalidArgumentError, match="does not fit"):
+        store.write_together(iter([*changes, Change(items=[item(Y, a1=b"long")])]))
+    assert (store.revision(), store.items([X])) == (Revision(), {})
+    store.write_together(iter(changes))
+    assert store.items([X]) == {X: item(X, a1=b"xx", b1=b"XX")}
+    assert (store.profile_counts(), len(heard)) == ({("a1", "b1"): 1}, 1)
+
+
 def test_paths_are_those_of_present_files_and_the_names_of_descriptions(store):
     names = {f"{n:032x}": f"{n}/{ODD}" + "long" * 300 for n in range(1, 5000)}
     named = [ItemRecord(id, Facts("description", name), {}) for id, name in names.items()]
