@@ -17,7 +17,7 @@ from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.evaluation.reports.outline import Report
 from vizir.paths import AnyPath
 from vizir.search.query import whole_number
-from vizir.serial import from_builtins
+from vizir.store.documents import body_of, readable_bodies
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document
 
@@ -90,11 +90,11 @@ def save_assessment(store: Store, assessment: Assessment) -> None:
 
 def stored_assessments(store: Store, kind: type[Kind]) -> list[Kind]:
     """Oldest first."""
-    found = [from_builtins(document.body, kind) for document in store.documents(kind.kind)]
+    found = readable_bodies(store, kind.kind, kind).values()
     return sorted(found, key=lambda assessment: assessment.created)
 
 
 def stored_assessment(store: Store, kind: type[Kind], id: str) -> Kind:
     if document := store.document(kind.kind, id):
-        return from_builtins(document.body, kind)
+        return body_of(document, kind)
     raise NotFoundError(f"The library has no {kind.kind} {id!r:.80}.")

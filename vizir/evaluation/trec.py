@@ -41,7 +41,10 @@ def files_of_run(file: AnyPath) -> tuple[Path, Path]:
     # `--run photo.jpg` is an easy slip, and must not cost the photo.
     if run.exists() and not (run.is_file() and _is_a_run_or_empty(run)):
         raise InvalidArgumentError(f"{shown(file)} exists and is not a run. Choose another name.")
-    return run, run.with_name(f"{run.name}.qrels")
+    qrels = run.with_name(f"{run.name}.qrels")
+    if qrels.exists() and not run.exists():  # It is then somebody's own work.
+        raise InvalidArgumentError(f"The run would replace {shown(file)}.qrels. Choose another name.")
+    return run, qrels
 
 
 def _is_a_run_or_empty(file: Path) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 
 from vizir.paths import is_within
 from vizir.serial import from_builtins
+from vizir.store.documents import body_of
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, Record
 
@@ -40,14 +41,15 @@ class _Setting(Record, frozen=True):
     rules: list[Rule]
 
 
-def rules_in(documents: Iterable[Document]) -> list[Rule]:
-    bodies = [document.body for document in documents if (document.kind, document.name) == (_KIND, _NAME)]
-    return [rule for body in bodies for rule in from_builtins(body, _Setting).rules]
+def check_rules_document(document: Document) -> None:
+    """For one that comes from outside. Documents on other subjects pass."""
+    if (document.kind, document.name) == (_KIND, _NAME):
+        from_builtins(document.body, _Setting)
 
 
 def remembered_rules(store: Store, new: Iterable[Rule]) -> list[Rule]:
     """Rules stay with their folder, so that a later scan does not let in what an earlier one kept out."""
-    known = rules_in(store.documents(_KIND))
+    known = body_of(stored, _Setting).rules if (stored := store.document(_KIND, _NAME)) else []
     rules = {(rule.folder, rule.pattern): rule for rule in known}
     for rule in new:
         rules.pop((rule.folder, rule.pattern), None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from vizir.paths import is_within
-from vizir.serial import from_builtins
+from vizir.store.documents import body_of
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, Record
 
@@ -17,7 +17,7 @@ class _Claim(Record, frozen=True):
 
 
 def paths_by_machine(store: Store) -> dict[str, list[str]]:
-    return {document.name: from_builtins(document.body, _Claim).paths for document in store.documents(_KIND)}
+    return {document.name: body_of(document, _Claim).paths for document in store.documents(_KIND)}
 
 
 def claim_paths(store: Store, machine: str, paths: Sequence[str]) -> Callable[[str], bool]:

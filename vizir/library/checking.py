@@ -8,7 +8,7 @@ from vizir.descriptors.extraction import checked_rows
 from vizir.descriptors.stored import installed_form
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.study.documents import check_study_document
-from vizir.indexing.exclusion import rules_in
+from vizir.indexing.exclusion import check_rules_document
 from vizir.labels import label_name
 from vizir.search.choosing import SCHEME
 from vizir.search.schemes import Scheme
@@ -36,5 +36,5 @@ def check_change(change: Change, packer: Packer) -> int:
         if document.kind == SCHEME:
             from_builtins(document.body, Scheme)
         check_study_document(document)
-    rules_in(documents)
+        check_rules_document(document)
     return size

@@ -46,6 +46,11 @@ class Calibration:
             0, half, deviation, half, np.diag(deviation[: _covariance_length(descriptor)] ** 2)
         )
 
+    def fits(self, descriptor: Descriptor) -> bool:
+        """Kernels read the arrays without checking their bounds."""
+        lengths = {self.mean.size, self.deviation.size, self.above_mean.size}
+        return lengths == {descriptor.length} and len(self.covariance) == _covariance_length(descriptor)
+
     def to_dict(self) -> dict[str, Any]:
         """Fit for JSON, and without loss: each array is little-endian `float32` in base64."""
         arrays = {name: getattr(self, name).astype("<f4").tobytes() for name in _STATISTICS}

@@ -38,9 +38,8 @@ class Calibrations:
 
     def renew(self, descriptors: Iterable[Descriptor]) -> int:
         """Takes the statistics again, and returns their version."""
-        version = 1 + max(
-            (d.body["version"] for d in self._store.documents(CALIBRATION) if d.body), default=0
-        )
+        versions = [d.body.get("version") for d in self._store.documents(CALIBRATION) if d.body]
+        version = 1 + max((each for each in versions if isinstance(each, int)), default=0)
         documents = [_document(descriptor, self._taken(descriptor), version) for descriptor in descriptors]
         if not documents:
             raise InvalidArgumentError("The library has no descriptions to take statistics of.")
@@ -48,10 +47,15 @@ class Calibrations:
         return version
 
     def _frozen(self, descriptor: Descriptor) -> Calibration | None:
-        for document in self._store.documents(CALIBRATION):
-            if document.name == identity(descriptor) and document.body:
-                return Calibration.from_dict(document.body["statistics"])
-        return None
+        if not (document := self._store.document(CALIBRATION, identity(descriptor))) or not document.body:
+            return None
+        with suppress(KeyError, TypeError, ValueError):
+            if (calibration := Calibration.from_dict(document.body["statistics"])).fits(descriptor):
+                return calibration
+        raise StoreError(
+            f"The library's statistics of {descriptor.label} are damaged, or need a newer VizIR. "
+            "To take them afresh: vizir calibrate"
+        )
 
     def _first(self, descriptor: Descriptor) -> Calibration:
         document = _document(descriptor, self._taken(descriptor), 1)

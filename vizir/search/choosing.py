@@ -24,7 +24,7 @@ from vizir.search.schemes import (
     with_measures,
     with_scales,
 )
-from vizir.serial import from_builtins
+from vizir.store.documents import readable_bodies
 from vizir.store.interface import Store
 from vizir.store.records import Document
 from vizir.store.video_parts import MARKS
@@ -34,7 +34,7 @@ TEXT = "text"  # The scheme for words.
 
 
 def saved_schemes(store: Store) -> dict[str, Scheme]:
-    return {document.name: from_builtins(document.body, Scheme) for document in store.documents(SCHEME)}
+    return readable_bodies(store, SCHEME, Scheme)
 
 
 def scheme_document(name: str, scheme: Scheme | None) -> Document:

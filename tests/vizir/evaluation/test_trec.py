@@ -73,3 +73,10 @@ def test_the_command_writes_a_run(labelled, tmp_path):
     run = tmp_path / "my.run"
     result = vizir_json("evaluate", "-k", 5, "--run", run, "--library", tmp_path / "library")
     assert pytrec_means(run, tmp_path / "my.run.qrels")[2] == pytest.approx(result["mean_average_precision"])
+
+
+def test_qrels_that_came_with_no_run_are_kept(labelled, tmp_path):
+    (own := tmp_path / "mine.qrels").write_text("a 0 b 2\n")
+    with pytest.raises(vizir.InvalidArgumentError, match=r"would replace .*mine\.qrels"):
+        labelled.export_run(tmp_path / "mine", labelled.evaluate())
+    assert own.read_text() == "a 0 b 2\n"

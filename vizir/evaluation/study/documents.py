@@ -7,6 +7,7 @@ import msgspec
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.study.records import Deal, Judgement, StudyPlan
 from vizir.serial import from_builtins
+from vizir.store.documents import body_of
 from vizir.store.interface import Store
 from vizir.store.records import Document
 
@@ -16,7 +17,7 @@ _KINDS: dict[type[Stored], str] = {StudyPlan: "study", Deal: "study-trial", Judg
 
 
 def stored(store: Store, kind: type[Kind]) -> list[Kind]:
-    return [from_builtins(document.body, kind) for document in store.documents(_KINDS[kind])]
+    return [body_of(document, kind) for document in store.documents(_KINDS[kind])]
 
 
 def stored_plan(store: Store) -> StudyPlan:
