@@ -187,7 +187,7 @@ class RemoteLibrary(Library):
             offset=min(offset, wire.EVERYTHING),
             limit=None if limit is None else min(limit, wire.EVERYTHING),
         )
-        return self._peers.read(lambda stub: _items(stub.Browse(request, timeout=_BULK)))
+        return self._peers.read(lambda stub: wire.items_from(stub.Browse(request, timeout=_BULK)))
 
     def _count(self, where: Where) -> int:
         return self._peers.read(lambda stub: stub.CountWhere(to_message(where, common.Where))).items
@@ -196,7 +196,7 @@ class RemoteLibrary(Library):
         request = pb.SampleRequest(
             where=to_message(where, common.Where), k=min(k, wire.EVERYTHING), seed=seed
         )
-        return self._peers.read(lambda stub: _items(stub.Sample(request, timeout=_BULK)))
+        return self._peers.read(lambda stub: wire.items_from(stub.Sample(request, timeout=_BULK)))
 
     def _read_original(self, id: str, offset: int, size: int) -> bytes:
         request = pb.OriginalRange(item=_by_id(id), offset=offset, size=size)
@@ -251,10 +251,6 @@ def _batch(messages: list[pb.Query]) -> list[pb.QueryBatch]:
     limits.check_size(sum(message.ByteSize() for message in messages))
     serialized = pb.QueryBatch(queries=messages).SerializeToString()
     return [pb.QueryBatch(serialized=piece) for piece in pieces(serialized)]
-
-
-def _items(replies: Iterable[pb.ItemPage]) -> list[Item]:
-    return [wire.read_item(item, Item) for page in replies for item in page.items]
 
 
 def _rankings(replies: Iterable[pb.RankPage]) -> list[tuple[list[str], Array]]:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 
 from vizir.errors import InvalidArgumentError
-from vizir.items import Item
 from vizir.library.interface import Library
 from vizir.library.interface.browsing import PIECE
 from vizir.library.references import Reference
@@ -18,6 +17,7 @@ from vizir_services.library.paging import PAGE_BYTES, batches, pages
 from vizir_services.library.transfer_servicer import TransferServicer
 from vizir_services.rpc.channels import MESSAGE_LIMIT
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.packing import takes_packed
 from vizir_services.rpc.server import Server
 from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb
@@ -38,7 +38,7 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
     def Search(self, request: pb.Query, context: object) -> pb.HitPage:
         if request.k > limits.MOST_UNARY_HITS:
             raise InvalidArgumentError(limits.NEEDS_A_STREAM)
-        [page] = wire.hit_pages(self._library.run(from_message(request, Query)))
+        [page] = wire.hit_pages(self._library.run(from_message(request, Query)), takes_packed(context))
         if page.ByteSize() > MESSAGE_LIMIT:
             raise InvalidArgumentError(limits.NEEDS_A_STREAM)
         return page
@@ -46,7 +46,7 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
     def SearchBatch(self, requests: Iterable[pb.QueryBatch], context: object) -> Iterator[pb.HitPage]:
         queries = self._queries(requests, limits.MOST_HITS)
         for position, hits in enumerate(self._library.run_batch(queries)):
-            for page in wire.hit_pages(hits, position):
+            for page in wire.hit_pages(hits, takes_packed(context), position):
                 yield from pages(page)
 
     def RankBatch(self, requests: Iterable[pb.QueryBatch], context: object) -> Iterator[pb.RankPage]:
@@ -75,7 +75,8 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         if limit > most and request.offset >= 0:
             beyond = self._library.items(where, min(request.offset, wire.EVERYTHING) + most, 1)
             limits.check_count(most + len(beyond), most)
-        yield from _item_pages(self._library.items(where, request.offset, min(limit, most)))
+        items = self._library.items(where, request.offset, min(limit, most))
+        yield from wire.item_pages(items, takes_packed(context))
 
     def BrowseIds(self, request: common.Where, context: object) -> Iterator[common.Ids]:
         where = from_message(request, Where)
@@ -91,7 +92,7 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         if request.k > limits.MOST_HITS:
             limits.check_count(self._library.count(where), limits.MOST_HITS)
         seed = request.seed if request.HasField("seed") else None
-        yield from _item_pages(self._library.sample(request.k, where, seed))
+        yield from wire.item_pages(self._library.sample(request.k, where, seed), takes_packed(context))
 
     def Resolve(self, requests: Iterable[pb.References], context: object) -> Iterator[common.Ids]:
         for ids in batches(self._library.ids(_references(bounded(requests))), _IDS_A_PAGE):
@@ -170,14 +171,6 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         queries = wire.queries_from(bounded(requests))
         limits.check_results(self._library, check_batch(queries), most_results)
         return queries
-
-
-def _item_pages(items: list[Item]) -> Iterator[pb.ItemPage]:
-    for batch in batches(items):
-        page = pb.ItemPage()
-        for item in batch:
-            wire.write_item(item, page.items.add())
-        yield from pages(page)
 
 
 def _reference(message: pb.Reference) -> Reference:

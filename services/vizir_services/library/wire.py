@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from google.protobuf.message import DecodeError
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from vizir.errors import InvalidArgumentError
@@ -15,8 +16,9 @@ from vizir.items import Hit, Hits, Item
 from vizir.search.plan import Step
 from vizir.search.query import Query
 from vizir.store.records import KINDS
-from vizir_services.library.paging import batches
+from vizir_services.library.paging import PAGE_BYTES, batches, pages
 from vizir_services.rpc.messages import from_message, to_fields, to_message
+from vizir_services.rpc.packing import packed
 from vizir_services.v1 import common_pb2
 from vizir_services.v1 import library_pb2 as pb
 
@@ -28,6 +30,9 @@ _KIND_NUMBERS = {kind: common_pb2.Kind.Value(f"KIND_{kind.upper()}") for kind in
 _KINDS = {number: kind for kind, number in _KIND_NUMBERS.items()}
 # What os.fsencode and os.fsdecode use. Calling those takes three times as long.
 _CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+_FIELD_HEAD = 8  # Bytes, for its number and length.
+_unpack_items = msgpack.Decoder(list[Item]).decode
+_unpack_hits = msgpack.Decoder(list[Hit]).decode
 
 
 def query_message(query: Query) -> pb.Query:
@@ -102,7 +107,25 @@ _READERS: dict[str, Any] = {
 }
 
 
-def hit_pages(hits: Hits, position: int = 0) -> Iterator[pb.HitPage]:
+def item_pages(items: list[Item], may_pack: bool) -> Iterator[pb.ItemPage]:
+    for batch in batches(items):
+        if may_pack and (content := packed(batch, PAGE_BYTES)):
+            yield pb.ItemPage(packed=content)
+            continue
+        page = pb.ItemPage()
+        for item in batch:
+            write_item(item, page.items.add())
+        yield from pages(page)
+
+
+def items_from(pages: Iterable[pb.ItemPage]) -> list[Item]:
+    items: list[Item] = []
+    for page in pages:
+        items += _unpack_items(page.packed) if page.packed else [read_item(i, Item) for i in page.items]
+    return items
+
+
+def hit_pages(hits: Hits, may_pack: bool, position: int = 0) -> Iterator[pb.HitPage]:
     """Of a bounded number of hits each."""
     page = pb.HitPage(
         query=position,
@@ -113,18 +136,24 @@ def hit_pages(hits: Hits, position: int = 0) -> Iterator[pb.HitPage]:
         condition=hits.condition,
     )
     for batch in batches(hits):
-        add = page.hits.add
-        for hit in batch:
-            message = add()
-            message.distance = hit.distance
-            message.parts.extend(list(hit.parts.values()))
-            if hit.coordinates:
-                message.coordinates.extend(hit.coordinates.values())
-            if hit.outline:
-                message.outline.extend([value for corner in hit.outline for value in corner])
-            write_item(hit, message.item)
+        # It must leave the page small enough, since cutting a page would repeat it.
+        if may_pack and (content := packed(batch, PAGE_BYTES - page.ByteSize() - _FIELD_HEAD)):
+            page.packed = content
+        else:
+            for hit in batch:
+                _write_hit(hit, page.hits.add())
         yield page
         page = pb.HitPage(query=position)
+
+
+def _write_hit(hit: Hit, message: pb.Hit) -> None:
+    message.distance = hit.distance
+    message.parts.extend(list(hit.parts.values()))
+    if hit.coordinates:
+        message.coordinates.extend(hit.coordinates.values())
+    if hit.outline:
+        message.outline.extend([value for corner in hit.outline for value in corner])
+    write_item(hit, message.item)
 
 
 def hits_from(pages: Iterable[pb.HitPage]) -> list[Hits]:
@@ -142,6 +171,8 @@ def _hits(pages: Iterable[pb.HitPage]) -> Hits:
         hits.steps += tuple(from_message(step, Step) for step in page.steps[:])
         if page.HasField("condition"):
             hits.condition = page.condition
+        if page.packed:
+            hits += _unpack_hits(page.packed)
         hits += [
             read_item(
                 hit.item,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -26,6 +25,7 @@ from vizir.store.records import (
     StoredDescriptor,
 )
 from vizir_services.rpc.messages import Wire, from_message, to_message
+from vizir_services.rpc.packing import packed
 from vizir_services.v1.store_pb2 import DeltaPart, StorePaths, StoreRecords, StoreReply, StoreRevision
 
 PAGE = 2**21  # Bytes.
@@ -49,7 +49,7 @@ class Request(Struct, frozen=True):
     label_name: str = ""
     document_kind: str | None = None
     document_name: str = ""
-    takes_packed: bool = False
+    takes_packed: bool = False  # The user agent cannot tell, since peers forward these calls.
 
 
 class DeltaQuery(Struct, frozen=True):
@@ -77,12 +77,10 @@ class Records(Struct, frozen=True, omit_defaults=True):
 _unpack = msgpack.Decoder(Records).decode
 
 
-def reply_with(records: Records, packed: bool) -> StoreReply:
-    reply = None
-    if packed:
-        with suppress(UnicodeEncodeError, OverflowError):  # An odd file name, or a document's huge number.
-            reply = StoreReply(packed=msgpack.encode(records))
-    reply = reply or StoreReply(records=to_message(records, StoreRecords))
+def reply_with(records: Records, may_pack: bool) -> StoreReply:
+    if may_pack and (content := packed(records, PAGE)):
+        return StoreReply(packed=content)
+    reply = StoreReply(records=to_message(records, StoreRecords))
     return reply if reply.ByteSize() <= PAGE else StoreReply(too_large=True)
 
 

@@ -12,6 +12,7 @@ import grpc
 
 from vizir.errors import InvalidArgumentError
 from vizir_services.rpc.errors import MAX_MESSAGE_BYTES, USER_AGENT, from_status
+from vizir_services.rpc.packing import TAKES_PACKED
 from vizir_services.settings import Settings, host_and_port
 
 MESSAGE_LIMIT = 4 << 20
@@ -25,7 +26,7 @@ COMMON_OPTIONS = (
 )
 _OPTIONS = (
     *COMMON_OPTIONS,
-    ("grpc.primary_user_agent", USER_AGENT),
+    ("grpc.primary_user_agent", f"{USER_AGENT} {TAKES_PACKED}"),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
     # The caller's own thread reads a stream of answers. Starting another costs as much as a small call.

@@ -815,7 +815,7 @@ class StoreReply(_message.Message):
     too_large: _builtins.bool
     """There are no records here: ask ReadPages."""
     packed: _builtins.bytes
-    """The records as MessagePack, which Python converts ten times faster."""
+    """The records as MessagePack."""
     @_builtins.property
     def records(self) -> Global___StoreRecords: ...
     def __init__(

@@ -1,6 +1,7 @@
 import datetime as dt
 import os
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,12 +42,27 @@ def test_no_field_of_an_item_is_left_behind():
     assert set(FIELDS) == set(Item.__struct_fields__) == set(pb.Item.DESCRIPTOR.fields_by_name)
 
 
+@pytest.mark.parametrize("may_pack", [False, True])
+@given(st.lists(st.builds(Item, **FIELDS), max_size=4))
+def test_items_survive_the_wire(may_pack, items):
+    assert wire.items_from(wire.item_pages(items, may_pack)) == items
+
+
+@pytest.mark.parametrize("path", ["short", pytest.param("long" * 2**18, id="long")])
+def test_only_what_fits_a_page_is_packed(path):
+    hits = Hits([Hit(id="0" * 32, path=path, distance=0.5, parts={}, outline=((0.5, 1.0),) * 4)] * 3)
+    sent = [part for page in wire.hit_pages(hits, True) for part in paging.pages(page)]
+    assert {bool(page.packed) for page in sent} == {path == "short"}
+    assert wire.hits_from(sent) == [hits]
+
+
+@pytest.mark.parametrize("may_pack", [False, True])
 @given(
     st.lists(st.builds(Hit, **FIELDS, distance=numbers, parts=shares, coordinates=shares), max_size=4), names
 )
-def test_hits_survive_the_wire(listed, note):
+def test_hits_survive_the_wire(may_pack, listed, note):
     hits = Hits(listed, [note], [Step("scan", 2, 1, 0.5)], "a < 1")
-    [found] = wire.hits_from(wire.hit_pages(hits))
+    [found] = wire.hits_from(wire.hit_pages(hits, may_pack))
     assert (found, vars(found)) == (hits, vars(hits))
 
 
