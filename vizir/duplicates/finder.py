@@ -22,7 +22,7 @@ from vizir.items import Hit, Hits
 from vizir.paths import is_within
 from vizir.search.where import Where
 from vizir.store.interface import Store
-from vizir.store.lookup import items_of
+from vizir.store.lookup import items_from
 from vizir.store.records import FileRecord, Revision
 from vizir.threads import usable_cores
 
@@ -136,9 +136,10 @@ class Finder:
     def _with_details(self, groups: list[Group], where: Where) -> tuple[list[Hits], int]:
         """Also how many of the files could not be checked for links."""
         ids = [id for group in groups for id, _ in group]
-        fields = {item.id: asdict(item) for item in items_of(self._store, ids)}
+        _, known_files, _ = details = self._store.details_with_videos(ids)
+        fields = {item.id: asdict(item) for item in items_from(details, ids)}
         records: defaultdict[str | None, list[FileRecord]] = defaultdict(list)
-        for file in sorted(self._store.files_of(ids), key=lambda file: file.path):
+        for file in sorted(known_files, key=lambda file: file.path):
             # Another process may have removed the item meanwhile.
             is_listed = file.path in fields.get(file.item or "", {}).get("paths", ())
             if is_listed and _is_in_folders(file.path, where):

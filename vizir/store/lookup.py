@@ -6,13 +6,17 @@ from operator import attrgetter
 
 from vizir.dates import moment_from
 from vizir.items import Item
-from vizir.store.interface import Store
+from vizir.store.interface import Details, Store
 from vizir.store.records import FileRecord, Label
 
 
 def items_of(store: Store, ids: Sequence[str]) -> list[Item]:
     """In the order of the ids, without those that do not exist."""
-    known, files, labels = store.details_with_videos(ids)
+    return items_from(store.details_with_videos(ids), ids)
+
+
+def items_from(details: Details, ids: Sequence[str]) -> list[Item]:
+    known, files, labels = details
     present, lost = _paths(files, missing=False), _paths(files, missing=True)
     names = _label_names(labels)
     items = []
