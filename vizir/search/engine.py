@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from vizir.arrays import Array
 from vizir.items import Hits
 from vizir.search.calibrations import Calibrations
@@ -38,7 +40,7 @@ class Engine:
         return hits_of(self._store, self._pages(queries))
 
     def rank(self, queries: Sequence[Query]) -> list[tuple[Array, Array]]:
-        rankings = [(page.ranking.ids, page.distances) for _, page in self._pages(queries)]
+        rankings = [(page.ranking.ids, page.distances) for _, page in self._pages(queries, scores_only=True)]
         if not self.view().holdings.has_video:
             return rankings
         return [
@@ -58,12 +60,12 @@ class Engine:
         view = self.view()
         return view.calibrations.renew(view.holdings.usable())
 
-    def _pages(self, queries: Sequence[Query]) -> list[tuple[PreparedQuery, Page]]:
+    def _pages(self, queries: Sequence[Query], scores_only: bool = False) -> list[tuple[PreparedQuery, Page]]:
         check_batch(queries)
         revision, known = self._store.revision_and_items(items_among(queries))
         view, reader = self._view_at(revision), replace(self._reader, known=known)
         prepared = [PreparedQuery(query, view.holdings, view.calibrations, reader) for query in queries]
-        scans = [query.scan for query in prepared]
+        scans = [structs.replace(query.scan, scores_only=scores_only) for query in prepared]
         if view.holdings.has_video:
             rankings = folded_scan(self._scanner, scans, [query.fold for query in queries], view.revision)
         else:

@@ -95,6 +95,11 @@ class Scan(Struct, frozen=True):
     shortcuts: bool = True  # False measures every dimension of every row. The result is the same.
     origins: tuple[str, ...] = ()  # For `explain`: what each dimension measures from, such as "#2".
     partial: bool = False  # Do without rows that are out of reach, and say so in the ranking's notes.
+    scores_only: bool = False  # The ranking's `distances` have no columns, which spares measuring again.
+
+    @property
+    def distances_a_row(self) -> int:
+        return 0 if self.scores_only else len(self.dimensions)
 
 
 class Step(Struct, frozen=True):

@@ -114,7 +114,7 @@ def _ranking(message: peer_pb2.PeerRanking, scan: Scan) -> Ranking:
     return Ranking(
         ids,
         np.frombuffer(message.scores, "<i8"),
-        np.frombuffer(message.distances, "<f4").reshape(len(ids), len(scan.dimensions)),
+        np.frombuffer(message.distances, "<f4").reshape(len(ids), scan.distances_a_row),
         {tuple(lacking.descriptors): lacking.rows for lacking in message.lacking},
         tuple(from_message(step, Step) for step in message.steps),
     )

@@ -260,6 +260,7 @@ class Scan(_message.Message):
     SHORTCUTS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
     ORIGINS_FIELD_NUMBER: _builtins.int
+    SCORES_ONLY_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     limit: _builtins.int
     """The highest score wanted."""
@@ -269,6 +270,8 @@ class Scan(_message.Message):
     """False measures every dimension of every row. The default is true."""
     partial: _builtins.bool
     """The asker will do without shards that nobody holds."""
+    scores_only: _builtins.bool
+    """The ranking has no `distances`."""
     @_builtins.property
     def dimensions(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScanDimension]: ...
     @_builtins.property
@@ -299,10 +302,11 @@ class Scan(_message.Message):
         shortcuts: _builtins.bool | None = ...,
         partial: _builtins.bool = ...,
         origins: _abc.Iterable[_builtins.str] | None = ...,
+        scores_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "limit", b"limit", "score", b"score", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "count", b"count", "dimensions", b"dimensions", "explain", b"explain", "limit", b"limit", "origins", b"origins", "partial", b"partial", "pinned", b"pinned", "score", b"score", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "_shortcuts", b"_shortcuts", "condition", b"condition", "count", b"count", "dimensions", b"dimensions", "explain", b"explain", "limit", b"limit", "origins", b"origins", "partial", b"partial", "pinned", b"pinned", "score", b"score", "scores_only", b"scores_only", "shortcuts", b"shortcuts", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
     _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015

@@ -56,6 +56,7 @@ def test_parts_join_to_one_scan_over_the_wire(library, tmp_path, monkeypatch):
     scan = library._scanner.scan
     monkeypatch.setattr(library._scanner, "scan", lambda some, *rest: scans.extend(some) or scan(some, *rest))
     library.rank_batch(queries)
+    library.run_batch(queries[:-1])
 
     holding = Holding(library._store, tmp_path / "peer")
     holding.hold(ALL_SHARDS)

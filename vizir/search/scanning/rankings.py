@@ -16,7 +16,7 @@ def merge_rankings(scan: Scan, rankings: Sequence[Ranking]) -> Ranking:
     ids = np.concatenate([np.empty(0, ID), *(ranking.ids for ranking in rankings)])
     scores = np.concatenate([np.empty(0, np.int64), *(ranking.scores for ranking in rankings)])
     distances = np.concatenate(
-        [np.empty((0, len(scan.dimensions)), np.float32), *(ranking.distances for ranking in rankings)]
+        [np.empty((0, scan.distances_a_row), np.float32), *(ranking.distances for ranking in rankings)]
     )
     order = np.argsort(scores, kind="stable")
     # Comparing ids is slow, so it is done among equal scores alone.

@@ -155,9 +155,11 @@ class _Task:
         keys = self._keys[: self._keys.searchsorted(int(self.limit.cell[0]) + 1 << 32)]
         rows, program = keys & ROW_BITS, self.program
         steps = explained(program, self.columns, self._memory) if program.scan.explain else ()
-        return Ranking(
-            self.block.ids[rows], keys >> 32, program.axes.distances(self.columns, rows), {}, steps
-        )
+        if program.scan.scores_only:
+            distances = np.empty((len(rows), 0), np.float32)
+        else:
+            distances = program.axes.distances(self.columns, rows)
+        return Ranking(self.block.ids[rows], keys >> 32, distances, {}, steps)
 
 
 def _one_pass(view: SnapshotScanner, scans: list[Scan], shards: Shards) -> list[Ranking]:
