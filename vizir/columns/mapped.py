@@ -5,13 +5,13 @@ import math
 import mmap
 import os
 import time
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal.isal_zlib import crc32  # The same sums as zlib's, five times sooner.
 
 from vizir.arrays import Array
 from vizir.files import replacing
@@ -25,7 +25,7 @@ def write_mapped(file: Path, contents: dict[str, Any], arrays: Sequence[Array]) 
     """The file appears whole or not at all. `contents` must tell a reader the shapes of the arrays."""
     header = json.dumps({"checksum": _checksum(arrays), **contents}).encode() + b"\n"
     with replacing(file, durable=True) as stream:
-        stream.write(zlib.crc32(header).to_bytes(4) + header)
+        stream.write(crc32(header).to_bytes(4) + header)
         for array in arrays:
             stream.write(bytes(-stream.tell() % _ALIGNMENT))
             stream.write(_bytes_of(array))
@@ -43,7 +43,7 @@ class MappedFile:
             self._is_checked = os.fstat(stream.fileno()).st_mtime == _start_of_week()
         # The header holds the arrays' checksum, so its own stands for the whole file.
         self.signature = int.from_bytes(self._mapped.read(4))
-        if self.signature != zlib.crc32(header := self._mapped.readline()):
+        if self.signature != crc32(header := self._mapped.readline()):
             raise ValueError(f"{file} has a damaged header")
         self.contents = json.loads(header)
         self._position = self._mapped.tell()
@@ -68,7 +68,7 @@ class MappedFile:
 def _checksum(arrays: Iterable[Array]) -> int:
     checksum = 0
     for array in arrays:
-        checksum = zlib.crc32(_bytes_of(array), checksum)
+        checksum = crc32(_bytes_of(array), checksum)
     return checksum
 
 

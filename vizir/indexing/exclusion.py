@@ -14,18 +14,18 @@ from vizir.store.documents import body_of
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, Record
 
-DEFAULT_EXCLUDES = (
-    ".*",
-    "@eaDir",
-    "@Recycle",
+# Unless a rule lets them in, as are all names that start with a dot.
+_LEFT_OUT = {
+    "@eadir",
+    "@recycle",
     "#recycle",
     "#snapshot",
-    "$RECYCLE.BIN",
-    "RECYCLER",
-    "System Volume Information",
-    "__MACOSX",
+    "$recycle.bin",
+    "recycler",
+    "system volume information",
+    "__macosx",
     "lost+found",
-)
+}
 _KIND, _NAME = "setting", "exclusion"
 
 
@@ -59,25 +59,25 @@ def remembered_rules(store: Store, new: Iterable[Rule]) -> list[Rule]:
     return updated
 
 
-def excluder(rules: list[Rule]) -> Callable[[str, str], bool]:
-    """A test of (path, name). The latest rule that matches decides, and letter case does not matter."""
-    by_default = _matcher(*DEFAULT_EXCLUDES)
+def excluder(rules: list[Rule], never: tuple[str, ...] = ()) -> Callable[[str, str], bool]:
+    """A test of (path, name). The latest rule that matches decides, and letter case does not matter.
+
+    No rule lets in a path that starts with one of `never`.
+    """
     tests = []
     for rule in reversed(rules):
         pattern = rule.pattern.rstrip("/").removeprefix("./")
         by_path = "/" in pattern
         if by_path and not is_within(pattern, rule.folder):
             pattern = os.path.join(glob.escape(rule.folder), pattern.lstrip("/"))
-        tests.append((rule, by_path, _matcher(pattern)))
+        tests.append((rule, by_path, re.compile(fnmatch.translate(pattern), re.IGNORECASE).match))
 
     def is_excluded(path: str, name: str) -> bool:
+        if path.startswith(never):
+            return True
         for rule, by_path, matches in tests:
             if matches(path if by_path else name) and is_within(path, rule.folder):
                 return rule.excludes
-        return by_default(name) is not None
+        return name[:1] == "." or name.lower() in _LEFT_OUT
 
     return is_excluded
-
-
-def _matcher(*patterns: str) -> Callable[[str], object]:
-    return re.compile("|".join(map(fnmatch.translate, patterns)), re.IGNORECASE).match

@@ -3,8 +3,9 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import compress
 
 from vizir.columns.block import id_array
 from vizir.columns.cache import ColumnCache
@@ -48,19 +49,18 @@ class IndexJob(ABC):
         self._cancel = cancel
         self._committed = self._told = time.monotonic()
 
-    def run(self, survey: Survey, is_own: Callable[[str], bool]) -> IndexReport:
+    def run(self, survey: Survey, own_paths: tuple[str, ...] = ()) -> IndexReport:
+        """Paths that start with one of `own_paths` are the library's, and are left out."""
         own = self._ledger.report
         try:
             sighted = []
             options = self._options
-            for file in survey.scan(options.exclude, options.include, is_own, options.links_within):
+            for file in survey.scan(options.exclude, options.include, own_paths, options.links_within):
                 sighted.append(file)
                 own.total += 1
                 if not own.total % _FILES_AT_ONCE:
                     self._tick()
-            passed, sighted = survey.pass_over(sighted, self._are_complete)
-            self._ledger.pass_over(passed)
-            self._extract(self._identified(survey, sighted))
+            self._extract(self._identified(survey, self._passed_over(sighted)))
         except CancelledError:
             own.cancelled = True
         finally:
@@ -78,6 +78,14 @@ class IndexJob(ABC):
     @abstractmethod
     def _extract(self, batches: Iterator[list[FileRecord]]) -> None:
         """Has every file counted, and calls `_tick` several times a second."""
+
+    def _passed_over(self, sighted: list[FileRecord]) -> list[FileRecord]:
+        """Counts the files that are as recorded and lack nothing, and returns the others."""
+        ids = [file.item for file in sighted if file.item]
+        verdicts = self._are_complete(ids) if ids else []
+        self._ledger.pass_over(list(compress(ids, verdicts)))
+        complete = iter(verdicts)
+        return [file for file in sighted if not (file.item and next(complete))]
 
     def _are_complete(self, ids: list[str]) -> list[bool]:
         """Which items are seen at a glance to have every wanted descriptor. The ledger looks up the rest."""

@@ -17,7 +17,7 @@ from vizir.store.video_parts import parts_of
 
 
 class Survey:
-    """Call `scan`, give each file that it finds to `pass_over` or `look_at`, write the changes, and `finish`.
+    """Call `scan`, give its new files and any others to `look_at`, write the changes, and `finish`.
 
     Only a path that passes `is_ours` is taken to be missing or edited. Others may be another machine's.
     """
@@ -40,13 +40,14 @@ class Survey:
         self,
         exclude: Sequence[str],
         include: Sequence[str],
-        is_own: Callable[[str], bool],
+        own: tuple[str, ...],
         links_within: Sequence[str] | None = None,
     ) -> Iterator[FileRecord]:
+        """A file that is as it was recorded comes with its item."""
         folders = [path for path in self._paths if os.path.isdir(path)]
         given = [(pattern, True) for pattern in exclude] + [(pattern, False) for pattern in include]
         is_excluded = excluder(
-            remembered_rules(self._store, (Rule(f, *rule) for f in folders for rule in given))
+            remembered_rules(self._store, (Rule(f, *rule) for f in folders for rule in given)), own
         )
         homes = {path: path if os.path.isdir(path) else os.path.dirname(path) for path in self._paths}
         present = [path for path in self._paths if os.path.lexists(path)]
@@ -57,38 +58,21 @@ class Survey:
         listed: set[tuple[str, str]] = set()
         for path in present:
             root = next(root for root in roots if is_within(homes[path], root))
-            for file in walk(
-                root, path, lambda place, name: is_excluded(place, name) or is_own(place), links_within
-            ):
-                if len(present) == 1:
-                    yield file
-                elif (key := (root, file.relative)) not in listed:
+            for file in walk(root, path, is_excluded, links_within):
+                key = root, file.relative
+                if len(present) > 1:
+                    if key in listed:
+                        continue
                     listed.add(key)
-                    yield file
-
-    def pass_over(
-        self, sighted: Sequence[FileRecord], are_complete: Callable[[list[str]], list[bool]]
-    ) -> tuple[list[str], list[FileRecord]]:
-        """The items of the files that are as recorded and lack nothing, and the files left to look at."""
-        records = [self._known.get((file.root, file.relative)) for file in sighted]
-        items = [
-            known.item
-            if known
-            and known.modified == file.modified
-            and known.size == file.size
-            and not (file.trouble or known.trouble or known.missing or known.replaces)
-            else None
-            for file, known in zip(sighted, records, strict=True)
-        ]
-        verdicts = iter(are_complete(list(filter(None, items))) if any(items) else ())
-        passed, left = [], []
-        for file, item in zip(sighted, items, strict=True):
-            if item and next(verdicts):
-                del self._unseen[file.root, file.relative]
-                passed.append(item)
-            else:
-                left.append(file)
-        return passed, left
+                if (
+                    (known := self._unseen.get(key))
+                    and known.modified == file.modified
+                    and known.size == file.size
+                    and not (file.trouble or known.trouble or known.missing or known.replaces)
+                ):
+                    del self._unseen[key]
+                    file = known
+                yield file
 
     def look_at(self, sighted: Sequence[FileRecord], change: Change) -> list[FileRecord]:
         """The files with their items or troubles. Size and modification time decide which are read."""

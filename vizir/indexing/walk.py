@@ -27,7 +27,9 @@ def walk(
 
     def seen(place: str, status: os.stat_result) -> FileRecord:
         if stat.S_ISREG(status.st_mode):
-            return FileRecord(root, place[start:], status.st_size, _clamped(status.st_mtime_ns))
+            # Some file systems report the year 1601, which does not fit 64 bits.
+            modified = status.st_mtime_ns if -(2**63) <= status.st_mtime_ns < 2**63 else 0
+            return FileRecord(root, place[start:], status.st_size, modified)
         return troubled(place, "skipped", "not a regular file")
 
     def unreachable(place: str, error: OSError) -> FileRecord:
@@ -41,6 +43,24 @@ def walk(
         target = os.path.realpath(link)
         return not any(is_within(target, folder) for folder in links_within)
 
+    def contents(prefix: str, entries: list[os.DirEntry[str]]) -> Iterator[FileRecord]:
+        subfolders = []
+        for entry in entries:
+            if is_excluded(place := prefix + entry.name, entry.name):
+                continue
+            try:
+                if entry.is_symlink() and leads_outside(place):
+                    yield troubled(place, "skipped", "a link that leads outside the allowed folders")
+                elif not entry.is_dir():
+                    yield seen(place, entry.stat())
+                elif entry.is_symlink():
+                    waiting.append(place)
+                else:
+                    subfolders.append(place)
+            except OSError as error:
+                yield unreachable(place, error)
+        waiting.extendleft(reversed(subfolders))
+
     while waiting:
         folder = waiting.popleft()
         try:
@@ -51,31 +71,14 @@ def walk(
             if visited.setdefault((status.st_dev, status.st_ino), folder) != folder:
                 yield troubled(folder, "skipped", "a link to a folder that was already scanned")
                 continue
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
+            # Asked relative to an open folder, `stat` need not follow the whole path for each file.
+            opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                with os.scandir(opened) as listing:
+                    entries = sorted(listing, key=attrgetter("name"))
+                if folder == path or CACHE_TAG not in map(attrgetter("name"), entries):
+                    yield from contents(os.path.join(folder, ""), entries)
+            finally:
+                os.close(opened)
         except OSError as error:
             yield unreachable(folder, error)
-            continue
-        if folder != path and any(entry.name == CACHE_TAG for entry in entries):
-            continue
-        subfolders = []
-        for entry in entries:
-            if is_excluded(entry.path, entry.name):
-                continue
-            try:
-                if entry.is_symlink() and leads_outside(entry.path):
-                    yield troubled(entry.path, "skipped", "a link that leads outside the allowed folders")
-                elif not entry.is_dir():
-                    yield seen(entry.path, entry.stat())
-                elif entry.is_symlink():
-                    waiting.append(entry.path)
-                else:
-                    subfolders.append(entry.path)
-            except OSError as error:
-                yield unreachable(entry.path, error)
-        waiting.extendleft(reversed(subfolders))
-
-
-def _clamped(nanoseconds: int) -> int:
-    # Some file systems report the year 1601, which does not fit 64 bits.
-    return nanoseconds if -(2**63) <= nanoseconds < 2**63 else 0

@@ -63,7 +63,7 @@ class EmbeddedLibrary(StoredLibrary):
             self._store, self._thumbnails, wanted, options, progress, cancel, self._workers, self._columns
         )
         own = str(self.folder / DATABASE), str(self.folder / CACHE), str(self.folder / ORIGINALS)
-        report = job.run(Survey(self._store, paths), is_own=lambda path: path.startswith(own))
+        report = job.run(Survey(self._store, paths), own)
         self._items_changed()
         return report
 

@@ -5,8 +5,9 @@ import os
 import sqlite3
 import struct
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ContextDecorator
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +37,11 @@ from vizir.store.sqlite_connections import DAMAGED, Connections, fetch_by_id
 from vizir.store.sqlite_writing import Writer, read_descriptors, read_profiles
 
 _ITEMS = "SELECT id, profile, facts, rows FROM items WHERE profile IS NOT NULL"
-_FILES = """SELECT path, relative, size, modified, item, trouble, missing, replaces
-    FROM files JOIN roots ON root = number"""
+_FILE_FIELDS = "relative, size, modified, item, trouble, missing, replaces"
+_FILES = f"SELECT path, {_FILE_FIELDS} FROM files JOIN roots ON root = number"
 _LATEST = "SELECT * FROM commits ORDER BY revision DESC LIMIT 1"
 _NAME_CODEC = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()  # `os.fsdecode`, without its call.
+_root_from = lru_cache(1024)(os.fsdecode)
 _PATHS_A_PAGE = 4096
 _DUMP_BATCH = 500
 _DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
@@ -169,14 +171,20 @@ class SqliteStore(Store):
 
     @_decoding
     def files_under(self, root: str, relative: str = "") -> list[FileRecord]:
-        sql, root_name, name = _FILES + " WHERE path = ?", os.fsencode(root), os.fsencode(relative)
-        if not relative:
-            return _file_records(self._database.fetch(sql, root_name))
+        sql = f"SELECT root, {_FILE_FIELDS} FROM files WHERE root = (SELECT number FROM roots WHERE path = ?)"
+        name = os.fsencode(relative)
         first, beyond = name + os.sep.encode(), name + bytes([ord(os.sep) + 1])
-        return _file_records(
-            self._database.fetch(sql + " AND relative = ?", root_name, name)
-            + self._database.fetch(sql + " AND relative >= ? AND relative < ?", root_name, first, beyond)
-        )
+        with self._database.transaction() as connection:
+
+            def select(condition: str = "", *names: bytes) -> list[FileRecord]:
+                rows = connection.execute(sql + condition, (os.fsencode(root), *names))
+                return _file_records(rows, cache(lambda _: root))
+
+            if not relative:
+                return select()
+            return select(" AND relative = ?", name) + select(
+                " AND relative >= ? AND relative < ?", first, beyond
+            )
 
     @_decoding
     def file_at(self, root: str, relative: str) -> FileRecord | None:
@@ -286,11 +294,10 @@ def _facts_by_id(rows: list[Any]) -> dict[str, Facts]:
     return dict(zip([row[0].hex() for row in rows], _facts([row[1] for row in rows]), strict=True))
 
 
-def _file_records(rows: list[Any]) -> list[FileRecord]:
-    roots = {root: os.fsdecode(root) for root in {row[0] for row in rows}}
+def _file_records(rows: Iterable[Any], root_from: Callable[[Any], str] = _root_from) -> list[FileRecord]:
     return [
         FileRecord(
-            roots[root],
+            root_from(root),
             relative.decode(*_NAME_CODEC),
             size,
             modified,

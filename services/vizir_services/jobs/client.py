@@ -53,7 +53,7 @@ def index_remotely(
     job = _RemoteIndexJob(channel, store, options, progress, cancel)
     machine = os.environ.get("VIZIR_MACHINE") or socket.gethostname()
     is_ours = claim_paths(store, machine, [path for path in paths if os.path.lexists(path)])
-    return job.run(Survey(store, paths, is_ours), is_own=lambda _: False)
+    return job.run(Survey(store, paths, is_ours))
 
 
 class _RemoteIndexJob(IndexJob):
