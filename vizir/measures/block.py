@@ -13,6 +13,7 @@ from vizir.kernels.vectors import row_at
 # Addresses of the query, the column and the uint32 row numbers; their count; address of the float32 result.
 _SIGNATURE = "void(intp, intp, intp, intp, intp)"
 MOST_ROWS = 4096  # In one call.
+_MOST_SUMS = 3 * MOST_ROWS
 _CACHE_LINE = 64
 _BYTES_AHEAD = 6144
 
@@ -47,6 +48,36 @@ def forbid_copies(_: Any) -> Any:
     return types.void(), emit
 
 
+class Staged(Kernel):
+    """The distance `finish(sums(query, row))`, with a tuple of up to three sums.
+
+    A scan finishes many rows at once, since a root or a division after each row would hold up the next.
+    """
+
+    def __init__(self, sums: Kernel, finish: Kernel) -> None:
+        def staged(query: Array, row: Array) -> Any:
+            return finish(sums(query, row))
+
+        super().__init__(staged, reorder=False, inline=True)
+        self.sums, self.finish = sums, finish
+
+
+def _stages(distance: Kernel) -> tuple[Kernel, Kernel]:
+    if isinstance(distance, Staged):
+        return distance.sums, distance.finish
+
+    @kernel(inline=True)
+    def only_sum(query: Array, row: Array) -> Any:
+        return (distance(query, row),)
+
+    return only_sum, _first
+
+
+@kernel(inline=True)
+def _first(sums: Any) -> Any:
+    return sums[0]
+
+
 @cache
 def compile_block(
     distance: Kernel, query_dtype: str, query_length: int, row_dtype: str, row_length: int
@@ -54,13 +85,14 @@ def compile_block(
     query_type, row_type = np.dtype(query_dtype).type, np.dtype(row_dtype).type
     row_bytes = row_length * np.dtype(row_type).itemsize
     rows_ahead = max(4, _BYTES_AHEAD // max(row_bytes, _CACHE_LINE))
+    sums_of, finish = _stages(distance)
 
     @kernel(reorder=True)
     def block_distances(query_at: int, column_at: int, rows_at: int, count: int, out_at: int) -> None:
         query = row_at(query_at, query_length, query_type)
         rows = array_at(rows_at, count, np.uint32)
         # The compiler knows that the query is not here, and so keeps it in registers.
-        results = stack_array(MOST_ROWS, np.float32)
+        results = stack_array(_MOST_SUMS, np.float32)
         # The processor cannot guess the next rows once the scan has dropped some.
         for position in range(min(rows_ahead, count)):
             _prefetch_row(column_at + np.intp(rows[position]) * row_bytes, row_bytes)
@@ -71,10 +103,13 @@ def compile_block(
                     column_at + np.intp(rows[np.uintp(position + rows_ahead)]) * row_bytes, row_bytes
                 )
             row = row_at(column_at + np.intp(rows[position]) * row_bytes, row_length, row_type)
-            results[position] = distance(query, row)
+            sums = sums_of(query, row)
+            for number in range(len(sums)):
+                results[np.uintp(number * MOST_ROWS + position)] = sums[number]
         out = array_at(out_at, count, np.float32)
         for position in range(count):
-            out[position] = results[position]
+            second, third = np.uintp(MOST_ROWS + position), np.uintp(2 * MOST_ROWS + position)
+            out[position] = finish((results[position], results[second], results[third]))
 
     return block_distances.address(_SIGNATURE)
 

@@ -11,6 +11,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import Kernel, kernel
 from vizir.kernels.vectors import Vector, shuffler, vector, vector_at
+from vizir.measures.block import Staged
 from vizir.measures.contract import Measure
 from vizir.measures.sketch import Sketch
 from vizir.measures.terms import (
@@ -55,9 +56,13 @@ def _summed(descriptor: Descriptor, terms: Callable[..., Any], finish: Callable[
 
     @kernel(inline=True)
     def summed(query: Array, row: Array) -> Any:
-        return finished(sums(query, row, 0), length)
+        return sums(query, row, 0)
 
-    return summed
+    @kernel(inline=True)
+    def distance(whole_sums: Any) -> Any:
+        return finished(whole_sums, length)
+
+    return Staged(summed, distance)
 
 
 def _relative_difference(descriptor: Descriptor) -> float:
@@ -288,7 +293,7 @@ class Cosine(Summed):
 
     @staticmethod
     def finish(sums: Any, length: int) -> Any:
-        return _one_minus_cosine(sums[0], sums[1], sums[2])
+        return _one_minus_cosine(sums)
 
     def typical(self, descriptor: Descriptor) -> float:
         return 2.5 * _relative_difference(descriptor) ** 2
@@ -317,13 +322,13 @@ class Correlation(Summed):
         sums, normalise, length = totals(descriptor, _moments), normaliser(descriptor), descriptor.length
 
         @kernel(inline=True)
-        def correlation(query: Array, row: Array) -> Any:
+        def spreads(query: Array, row: Array) -> Any:
             # Counted from the first element, a constant row is exactly 0 and little cancels.
             u, v, uv, uu, vv = sums(query, row, (query[0], normalise(vector_at(row, 0, 1))[0]))
             count = np.float32(length)
-            return _one_minus_cosine(count * uv - u * v, count * uu - u * u, count * vv - v * v)
+            return count * uv - u * v, count * uu - u * u, count * vv - v * v
 
-        return correlation
+        return Staged(spreads, _one_minus_cosine)
 
     def typical(self, descriptor: Descriptor) -> float:
         return 0.6
@@ -423,9 +428,9 @@ def _from_middle(elements: Vector) -> Vector:
 
 
 @kernel(inline=True)
-def _one_minus_cosine(xy: Any, xx: Any, yy: Any) -> Any:
+def _one_minus_cosine(products: Any) -> Any:
     """A vector without direction is at 0 from another such, and at 1 from the rest."""
-    zero, one = np.float32(0), np.float32(1)
+    (xy, xx, yy), zero, one = products, np.float32(0), np.float32(1)
     distance = one - xy / np.sqrt(xx * yy)
     distance = distance if distance > zero else zero
     without = one if (xx > _NO_DIRECTION) | (yy > _NO_DIRECTION) else zero

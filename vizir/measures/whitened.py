@@ -11,6 +11,7 @@ from vizir.descriptors.contract import Descriptor
 from vizir.kernels.jit import Kernel, kernel
 from vizir.kernels.memory import stack_array
 from vizir.kernels.vectors import vector, vector_at
+from vizir.measures.block import Staged
 from vizir.measures.calibration import LONGEST_COVARIANCE, Calibration
 from vizir.measures.contract import Measure
 from vizir.measures.terms import normaliser, query_of
@@ -67,34 +68,42 @@ class Mahalanobis(StandardisedEuclidean):
             return super().kernel(descriptor)
         width = length + -length % _LANES
 
-        @kernel(inline=True, reorder=True)
-        def squared_norm(query: Array, gap: Array) -> Any:
-            at, total = width, np.float32(0)
-            for end in range(_LANES, width + 1, _LANES):
-                # Four sums, so that no addition waits for the one before.
-                a = b = c = d = vector_at(query, 0, _LANES) * 0
-                for column in range(0, end, 4):
-                    a = a + vector_at(query, at, _LANES) * gap[np.uintp(column)]
-                    b = b + vector_at(query, at + _LANES, _LANES) * gap[np.uintp(column + 1)]
-                    c = c + vector_at(query, at + 2 * _LANES, _LANES) * gap[np.uintp(column + 2)]
-                    d = d + vector_at(query, at + 3 * _LANES, _LANES) * gap[np.uintp(column + 3)]
-                    at += 4 * _LANES
-                white = (a + b) + (c + d)
-                total += (white * white).sum()
-            return total
-
         @kernel(inline=True)
-        def mahalanobis(query: Array, row: Array) -> Any:
-            gap = stack_array(width, np.float32)
+        def squared_norm(query: Array, row: Array) -> Any:
+            gap, white = stack_array(width, np.float32), stack_array(width, np.float32)
             (vector_at(query, 0, length) - normalise(vector(row))).store(gap, 0)
             for spare in range(length, width):
                 gap[spare] = 0
-            return np.sqrt(squared_norm(query, gap))
+            total = vector_at(query, 0, _LANES) * 0
+            # Loads limit the speed, so a part of the gap stays in registers for all the bands that need it.
+            for left in range(0, width, _LANES):
+                for top in range(left, width, _LANES):
+                    at = width + top * (top + _LANES) // 2 + left * _LANES
+                    a, b = _four_columns(query, at, gap, left, 0), _four_columns(query, at, gap, left, 4)
+                    c, d = _four_columns(query, at, gap, left, 8), _four_columns(query, at, gap, left, 12)
+                    share = (a + b) + (c + d)
+                    (vector_at(white, top, _LANES) + share if left else share).store(white, top)
+                total = total + vector_at(white, left, _LANES) * vector_at(white, left, _LANES)
+            return (total.sum(),)
 
-        return mahalanobis
+        return Staged(squared_norm, _root)
 
     def effort(self, descriptor: Descriptor) -> float:
         return 1 if descriptor.length > LONGEST_COVARIANCE else 1 + descriptor.length / 4
+
+
+@kernel(inline=True, reorder=True)
+def _four_columns(query: Array, square_at: int, gap: Array, left: int, first: int) -> Any:
+    """Their share of a square's product with the gap. A longer sum would wait on itself."""
+    total = vector_at(query, square_at + first * _LANES, _LANES) * gap[np.uintp(left + first)]
+    for column in range(first + 1, first + 4):
+        total = total + vector_at(query, square_at + column * _LANES, _LANES) * gap[np.uintp(left + column)]
+    return total
+
+
+@kernel(inline=True)
+def _root(sums: Any) -> Any:
+    return np.sqrt(sums[0])
 
 
 def _ridge(descriptor: Descriptor) -> float:
