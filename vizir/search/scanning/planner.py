@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from vizir.arrays import Array
+from vizir.measures.bound import BYTES_A_NANOSECOND
 from vizir.search.plan import WHOLE, Step, WeightedSum
 from vizir.search.scanning.axes import Columns
 from vizir.search.scanning.conditions import FREE
@@ -69,7 +70,8 @@ def explained(program: Program, columns: Columns, tally: Array) -> tuple[Step, .
     """`tally` has the rows that each step touched and kept."""
     actions = [(_action(program, stage), _cost(program, stage, columns)) for stage in program.stages]
     if program.sieve:
-        actions.insert(0, (f"sift by {_named(program, program.sieve.sketches)}", program.sieve.cost))
+        sifting = f"sift by {_named(program, program.sieve.sketches)}"
+        actions.insert(0, (sifting, program.sieve.row_bytes / BYTES_A_NANOSECOND))
     return tuple(
         Step(action, int(tally[2 * first]), int(tally[2 * last + 1]), cost)
         for (action, cost), (first, last) in zip(

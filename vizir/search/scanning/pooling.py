@@ -13,6 +13,7 @@ from vizir.kernels.jit import kernel
 
 WORD = 8  # Bytes.
 _NUMBERS_A_POOL = 5
+_LEAST_SHOWN = 0.6  # Of the distances. Independent numbers show less when pooled, and so are kept apart.
 _STRETCHES = 2 ** np.arange(0, 3, 0.5)
 
 
@@ -24,16 +25,14 @@ class Pooling(NamedTuple):
     factor: float
 
 
-def pool_count(length: int) -> int:
-    return WORD * max(round(length / _NUMBERS_A_POOL / WORD), 1)
-
-
 def fitted(sample: Array) -> Pooling:
     """`sample` has a line for each number of a sketch, and a column for each row."""
-    count = pool_count(len(sample))
+    count = WORD * max(round(len(sample) / _NUMBERS_A_POOL / WORD), 1)
     pools = np.unique(_leaders(_differences(sample), count), return_inverse=True)[1]
-    sums = np.zeros((count, sample.shape[1]), np.float32)
-    np.add.at(sums, pools, sample.astype(np.float32))
+    sums = _sums(sample, pools)
+    if np.abs(_differences(sums)).sum() < _LEAST_SHOWN * np.abs(_differences(sample)).sum():
+        pools = np.arange(len(sample))
+        sums = _sums(sample, pools)
     lows, middles, highs = np.sort(sums)[:, [0, sums.shape[1] // 2, -1]].T
 
     def spanning(span: float) -> Pooling:
@@ -47,6 +46,13 @@ def fitted(sample: Array) -> Pooling:
 
     widest = max(float((highs - lows).max()), 255)
     return max((spanning(float(widest / stretch)) for stretch in _STRETCHES), key=mean_bound)
+
+
+def _sums(sample: Array, pools: Array) -> Array:
+    """A line for each pool, in whole words."""
+    sums = np.zeros((pools.max() // WORD * WORD + WORD, sample.shape[1]), np.float32)
+    np.add.at(sums, pools, sample.astype(np.float32))
+    return sums
 
 
 def _differences(lines: Array) -> Array:

@@ -25,6 +25,7 @@ from vizir.threads import in_parallel
 __all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
 _LARGE_FROM = 2**16  # Rows. A smaller scan ends before another thread has woken. A plan repays at a quarter.
+_CACHED_BYTES = 600_000
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
 
@@ -210,11 +211,16 @@ def _tasks(
 
 def _sweep_block(view: SnapshotScanner, shards: Shards, tasks: list[_Task]) -> None:
     table = np.array([task.entry() for task in tasks], TASK)
-    program = tasks[0].program
     workspace = max(task.program.workspace for task in tasks)
-    reads_once = len(tasks) == 1 and len(program.axes) == len(program.axes.spellings)
-    # Tiles are so small that a whole chunk of them stays in the cache.
-    is_whole = workspace == WORKSPACE and (reads_once or all(task.program.sieve for task in tasks))
+    is_whole = workspace == WORKSPACE and _stays_in_cache([task.program for task in tasks])
     sweep(table, view.spans(tasks[0].block, shards), CHUNK if is_whole else SHARED_CHUNK, workspace)
     for task, found in zip(tasks, table["found"].tolist(), strict=True):
         task.finish(found)
+
+
+def _stays_in_cache(programs: list[Program]) -> bool:
+    """Whether a whole chunk is read only once, or else mostly through small tiles."""
+    axes = programs[0].axes
+    return (len(programs) == 1 and len(axes) == len(axes.spellings)) or all(
+        program.sieve and 0 < program.sieve.row_bytes * CHUNK <= _CACHED_BYTES for program in programs
+    )

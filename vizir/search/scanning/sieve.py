@@ -13,11 +13,9 @@ from vizir.columns.block import Block
 from vizir.kernels.jit import kernel
 from vizir.kernels.memory import array_at, stack_array
 from vizir.kernels.vectors import Vector, vector_at
-from vizir.measures.bound import BYTES_A_NANOSECOND
 from vizir.measures.sketch import Sketch
 from vizir.search.plan import WHOLE
 from vizir.search.scanning.axes import Axes, Columns
-from vizir.search.scanning.pooling import pool_count
 from vizir.search.scanning.steps import (
     AXIS_FIELDS,
     CHUNK,
@@ -76,21 +74,19 @@ class Sieve:
             ):
                 self.sketches[number] = sketch, query
         self._memory: list[Array] = []
-
-    @property
-    def cost(self) -> float:
-        """Nanoseconds a row for reading all the tiles."""
-        return sum(pool_count(sketch.length) for sketch, _ in self.sketches.values()) / BYTES_A_NANOSECOND
+        self.row_bytes = 0  # Of all its tiles, in the block where they take the most.
 
     def table(self, block: Block, columns: Columns) -> Array:
         """The addresses for the steps of a block."""
-        parts = []
+        parts, row_bytes = [], 0
         for number, (sketch, query) in self.sketches.items() if len(block) >= _SMALLEST_TILED else ():
             entry, (weight, high) = self._axes.entries[number], self._terms[number]
             if columns.arrays[entry[2]] is not None:
                 tiles = tiles_of(block, columns.identities[entry[2]], sketch)
                 comparison = tiles.comparison(query, sketch.unit, self._memory)
                 parts.append((*entry, weight * WHOLE, high + _ROUNDING, *comparison))
+                row_bytes += tiles.row_bytes
+        self.row_bytes = max(self.row_bytes, row_bytes)
         self._memory.append(table := np.array(parts, _PART))
         return np.array([*columns.table.tolist(), table.ctypes.data, len(parts), 0, 0], np.int64)
 

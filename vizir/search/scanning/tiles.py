@@ -1,4 +1,4 @@
-"""The sketches of a column, pooled to about a fifth of their length, rounded to bytes and transposed.
+"""The sketches of a column, pooled, rounded to bytes and transposed.
 
 A row kernel spends most of its time adding up the lanes of a register. In a tile each lane is another row, so
 there is nothing to add up, and one instruction compares 64 bytes.
@@ -40,7 +40,8 @@ class Tiles:
 
     def __init__(self, pooling: Pooling, error: float, words: Array) -> None:
         self._pooling, self._error, self._words = pooling, error, words
-        self._width, self._address = len(pooling.origins) // WORD, words.ctypes.data
+        self.row_bytes = len(pooling.origins)
+        self._width, self._address = self.row_bytes // WORD, words.ctypes.data
 
     @classmethod
     def of(cls, sketch: Sketch, column: Array) -> "Tiles":
@@ -75,7 +76,7 @@ class Tiles:
 
 
 def recipe_of(sketch: Sketch) -> str:
-    """Changes with anything that changes the tiles of a column."""
+    """Changes with the meaning of the bytes in a tile."""
     return f"{sketch.kernel.fingerprint} {sketch.length} {_fill.fingerprint}"
 
 

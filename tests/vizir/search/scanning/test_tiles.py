@@ -1,4 +1,5 @@
 import platform
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -62,7 +63,7 @@ sketched = pytest.mark.parametrize(
 
 @sketched
 def test_a_sketch_bounds_its_measure_closely(name, by, monkeypatch):
-    monkeypatch.setattr(pooling, "_NUMBERS_A_POOL", 0.75)
+    monkeypatch.setattr(pooling, "_LEAST_SHOWN", 1)
     measure, column = bind_measure(find_descriptor(name), by), random_columns([name], 1000)[name]
 
     least, distances = bounds(measure, column, column[0]), measure.distances(column[0], column)
@@ -74,21 +75,31 @@ def test_a_sketch_bounds_its_measure_closely(name, by, monkeypatch):
 @sketched
 @settings(max_examples=20, deadline=None)
 @given(size=st.sampled_from([1, 2, 17, 600]), spread=st.sampled_from([0, 0.02, 1]), row=st.integers(0, 601))
-def test_pooled_bounds_hold_for_rows_unlike_the_sample(name, by, size, spread, row):
+@pytest.mark.parametrize("least_shown", [0, 1], ids=["pooled", "apart"])
+def test_bounds_hold_for_rows_unlike_the_sample(name, by, least_shown, size, spread, row):
     descriptor = find_descriptor(name)
     extremes = np.repeat(np.array(descriptor.value_range, descriptor.dtype)[:, None], descriptor.length, 1)
     rows = np.vstack([random_columns([name], 600)[name], extremes])
     column = (spread * rows[:size] + (1 - spread) * rows[0]).round().astype(rows.dtype)
     column, measure = np.vstack([column, rows[-20:]]) if size > 17 else column, bind_measure(descriptor, by)
 
-    for query in (rows[row], column[row % len(column)]):
-        assert (bounds(measure, column, query) <= measure.distances(query, column)).all()
+    with patch.object(pooling, "_LEAST_SHOWN", least_shown):
+        for query in (rows[row], column[row % len(column)]):
+            assert (bounds(measure, column, query) <= measure.distances(query, column)).all()
 
 
 def test_numbers_that_move_together_are_pooled_wherever_they_are():
     random = np.random.default_rng(0)
     sources = random.permutation(np.arange(64) % 16)
     column = random.integers(256, size=(1000, 16), dtype=np.uint8)[:, sources]
+    measure = bind_measure(find_descriptor("color-structure"), None)
+
+    assert bounds(measure, column, column[0]).sum() > 0.95 * measure.distances(column[0], column).sum()
+    assert Tiles.of(measure.sketch, padded(column)).row_bytes == 16
+
+
+def test_independent_numbers_are_not_pooled():
+    column = np.random.default_rng(0).integers(256, size=(1000, 64), dtype=np.uint8)
     measure = bind_measure(find_descriptor("color-structure"), None)
 
     assert bounds(measure, column, column[0]).sum() > 0.95 * measure.distances(column[0], column).sum()
