@@ -13,6 +13,7 @@ from vizir.errors import InvalidArgumentError
 
 # The hosts that mean every interface, and the loopback address of each.
 WILDCARDS = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
+_SHORTEST_PUBLIC_TOKEN = 16  # Nothing slows down someone who tries one after another.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +52,10 @@ class Settings:
                 raise InvalidArgumentError(f"{name} must be above 0, not {value}.")
 
     def check_bind(self, address: str) -> None:
-        if not is_loopback(host_and_port(address)[0]) and self.token is None:
+        if not is_loopback(host_and_port(address)[0]) and len(self.token or "") < _SHORTEST_PUBLIC_TOKEN:
             raise InvalidArgumentError(
-                f"Other machines could reach {address}. Set VIZIR_TOKEN to listen there."
+                f"Other machines could reach {address}. To listen there, set VIZIR_TOKEN to at least "
+                f"{_SHORTEST_PUBLIC_TOKEN} characters, such as the output of: openssl rand -hex 32"
             )
 
     @classmethod

@@ -40,6 +40,7 @@ def test_only_loopback_needs_no_token():
     for host in ("127.0.0.1", "localhost", "[::1]"):
         Settings().check_bind(f"{host}:1")
     for host in ("0.0.0.0", "[::]", "192.0.2.1", "127.0.0.1.example", "0"):
-        Settings(token="a").check_bind(f"{host}:1")
-        with pytest.raises(InvalidArgumentError, match="VIZIR_TOKEN"):
-            Settings().check_bind(f"{host}:1")
+        Settings(token="a" * 16).check_bind(f"{host}:1")
+        for token in (None, "a" * 15):
+            with pytest.raises(InvalidArgumentError, match="VIZIR_TOKEN"):
+                Settings(token=token).check_bind(f"{host}:1")
