@@ -24,3 +24,10 @@ def test_a_record_that_cannot_be_read_is_called_damage(tmp_path, damage):
         database.execute(damage)
     with vizir.open(tmp_path) as library, pytest.raises(vizir.StoreError, match="damaged"):
         library.search("a")
+
+
+def test_a_folder_that_is_no_name_is_called_damage(library):
+    with closing(sqlite3.connect(f"{library.location}/library.sqlite")) as database, database:
+        database.execute("INSERT INTO roots VALUES (1, 7)")
+    with pytest.raises(vizir.StoreError, match="damaged"):
+        library.status()

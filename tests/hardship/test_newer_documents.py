@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 import vizir
@@ -49,6 +52,13 @@ def test_an_unreadable_study_is_named(filled):
     put(filled, "study-judgement", "novel", {"novel": 1})
     with pytest.raises(vizir.StoreError, match="study-judgement 'novel' is damaged, or needs a newer VizIR"):
         filled.study()
+
+
+def test_nothing_is_written_to_a_library_that_was_converted_while_open(filled):
+    with closing(sqlite3.connect(f"{filled.location}/library.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(vizir.StoreError, match="Upgrade VizIR"):
+        filled.tag("0/0", "a")
 
 
 def test_an_unknown_kind_travels_in_an_export(filled, tmp_path):

@@ -166,6 +166,7 @@ class SqliteStore(Store):
                 if digits:
                     yield id_array([digits]), [each.name for each in from_json(facts, list[Named])]
 
+    @_decoding
     def roots(self) -> list[str]:
         return [os.fsdecode(path) for (path,) in self._database.fetch("SELECT path FROM roots ORDER BY path")]
 
@@ -219,6 +220,7 @@ class SqliteStore(Store):
     def labels_of(self, ids: Sequence[str]) -> list[Label]:
         return _label_records(self._database.fetch_by_id("SELECT * FROM labels WHERE item IN ({})", ids))
 
+    @_decoding
     def labelled(self, kind: LabelKind, name: str) -> list[str]:
         rows = self._database.fetch("SELECT item FROM labels WHERE kind = ? AND name = ?", kind, name)
         return [item.hex() for (item,) in rows]

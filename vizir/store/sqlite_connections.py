@@ -41,6 +41,8 @@ class Connections:
         """With write-ahead logging, a reader keeps one snapshot and never waits for the writer."""
         with self._borrowed(to_write=begin != "BEGIN") as connection, connection:
             connection.execute(begin)
+            if begin != "BEGIN":  # A newer VizIR may have converted the file since it was opened.
+                self._check_format(*connection.execute("PRAGMA user_version").fetchone())
             yield connection
 
     def fetch(self, sql: str, *parameters: object) -> list[Any]:
@@ -132,6 +134,9 @@ class Connections:
         [(application, version, _)] = self.fetch(header)
         if application != APPLICATION_ID:
             raise StoreError(f"{shown(self._file)} is not a VizIR library.")
+        self._check_format(version)
+
+    def _check_format(self, version: int) -> None:
         if version > FORMAT_VERSION:
             raise StoreError(
                 f"{shown(self._file)} has format {version}, and this VizIR reads up to format "

@@ -43,11 +43,7 @@ class Log:
                 database.head.insert_one(
                     {**_HEAD, "format": FORMAT_VERSION, "token": "", "state": to_json(State())}
                 )
-        if (version := self._head()["format"]) > FORMAT_VERSION:
-            raise StoreError(
-                f"The database {database.name} has format {version}, and this VizIR reads up to format "
-                f"{FORMAT_VERSION}. Upgrade VizIR to open it."
-            )
+        self._head()
         for name, indexes in INDEXES.items():
             for fields in indexes:
                 database[name].create_index(list(fields))
@@ -118,6 +114,11 @@ class Log:
     def _head(self) -> Entry:
         if not (head := self._database.head.find_one(_HEAD)):
             raise StoreError(f"The database {self._database.name} is not a VizIR library.")
+        if head["format"] > FORMAT_VERSION:  # A newer VizIR may also convert it while this one runs.
+            raise StoreError(
+                f"The database {self._database.name} has format {head['format']}, and this VizIR reads up to "
+                f"format {FORMAT_VERSION}. Upgrade VizIR to open it."
+            )
         return head
 
 

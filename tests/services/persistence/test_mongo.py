@@ -210,10 +210,11 @@ def test_a_record_too_large_for_the_server_is_refused_before_it_is_committed(url
 
 
 def test_a_newer_format_and_a_foreign_database_are_refused(url):
-    MongoStore(url).close()
-    with MongoClient(url) as client:
+    with closing(MongoStore(url)) as running, MongoClient(url) as client:
         database = client.get_default_database()
         database.head.update_one({}, {"$inc": {"format": 1}})
+        with pytest.raises(StoreError, match="Upgrade"):
+            running.write(Change(documents=[Document("a", "b", {})]))
         client[f"{database.name}-other"].orders.insert_one({})
     with pytest.raises(StoreError, match="Upgrade"):
         MongoStore(url)
