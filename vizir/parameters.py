@@ -109,6 +109,13 @@ def _parameter_kinds(owner: Any) -> dict[str, Any]:
     return dict(owner._kinds)
 
 
+def is_between(given: Any, low: float, high: float) -> bool:
+    """Whether it is a number in that range. No float holds a huge `int`, and no `float32` a large bound."""
+    return (
+        isinstance(given, numbers.Real) and low <= (given if isinstance(given, int) else float(given)) <= high
+    )
+
+
 def _checked(subject: str, kind: Any, value: Any) -> object:
     if get_origin(kind) is Literal:
         for choice in get_args(kind):

@@ -121,6 +121,13 @@ def trouble_from(error: VizirError, stage: str) -> Trouble:
     return Trouble(outcome, stage, str(error)[:1000])
 
 
+def date_of(task: Task, taken: dt.datetime | None) -> int | None:
+    """A modification time of 0 stands for one that is not known."""
+    if taken is None and not task.modified:
+        return None
+    return seconds_from(taken or dt.datetime.fromtimestamp(task.modified // 10**9))
+
+
 def content_of(task: Task) -> bytes:
     content = read_file(task.path, task.path, task.max_pixels)
     if content_id(content) != task.id:
@@ -149,7 +156,7 @@ def _open(task: Task) -> tuple[Extraction, Subject | None]:
 def _facts(task: Task, still: "Still") -> Facts:
     return Facts(
         name=os.path.basename(task.path),
-        date=seconds_from(still.taken or dt.datetime.fromtimestamp(task.modified // 10**9)),
+        date=date_of(task, still.taken),
         size=task.size,
         width=still.width,
         height=still.height,

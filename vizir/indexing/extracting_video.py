@@ -1,6 +1,5 @@
 """From a video's file to the records of the whole, its shots and their key frames."""
 
-import datetime as dt
 import hashlib
 import io
 import os
@@ -10,10 +9,9 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from vizir.dates import seconds_from
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.errors import NotApplicableError, SkippedMediaError, StoreError, VizirError
-from vizir.indexing.extracting import CHANGED, Extraction, Task, trouble_from
+from vizir.indexing.extracting import CHANGED, Extraction, Task, date_of, trouble_from
 from vizir.store.records import Facts, ItemRecord, Level, Trouble, id_from
 from vizir.store.video_parts import MOST_PARTS, marked, part_id
 from vizir.video.reading import Video, open_video
@@ -57,7 +55,7 @@ def _extractions(task: Task, video: Video, on_step: Callable[[str | None], None]
         raise SkippedMediaError(f"{size} pixels is over the limit of {task.max_pixels:,}")
     spellings = {find_descriptor(spelling): spelling for spelling in task.descriptors}
     summariser = Summariser(list(spellings), lambda d: on_step(None if d is None else spellings[d]))
-    date = seconds_from(video.taken or dt.datetime.fromtimestamp(task.modified // 10**9))
+    date = date_of(task, video.taken)
     common = Facts("video", "", date, task.size, video.width, video.height, video.format, video=task.id)
     best: tuple[int, ShotSummary] | None = None
     for number, summary in enumerate(summariser.shots(video), 1):

@@ -1,4 +1,5 @@
 import gc
+import os
 import tracemalloc
 from itertools import count
 
@@ -10,7 +11,7 @@ import pytest
 from tests.support.clips import RATE, joined, shot, write_clip, write_cuts
 from vizir.descriptors.catalogue import find_descriptor
 from vizir.descriptors.contract import Description
-from vizir.errors import StoreError
+from vizir.errors import InvalidArgumentError, StoreError
 from vizir.indexing.extracting import Extraction, Joiner, Task, extract
 from vizir.media.picture import Frame
 from vizir.store.records import Facts, ItemRecord, content_id
@@ -207,6 +208,21 @@ def test_the_descriptions_held_do_not_grow_with_a_shot(tmp_path):
     with open_video(write_clip(tmp_path / "a.mp4", shot(1, 100, pan=2))) as video:
         [only] = Summariser([find_descriptor("color-layout")]).shots(video)
     assert held() - before < 3 < len(only.key_frames)
+
+
+def test_a_file_of_unknown_age_has_no_date(library, tmp_path):
+    film, photo = write_cuts(tmp_path / "a.mp4"), tmp_path / "a.png"
+    cv2.imwrite(str(photo), shot(1, 1)[0])
+    for file in (film, photo):
+        os.utime(file, (0, 0))
+        library.index(file, DESCRIPTORS)
+        assert library.item(file).date is None
+
+
+def test_a_time_that_no_float_holds_is_refused(library, tmp_path):
+    indexed(library, film := write_cuts(tmp_path / "a.mp4"))
+    with pytest.raises(InvalidArgumentError, match="time"):
+        library.frame(film, 10**400)
 
 
 def test_parts_wait_on_disk_and_go_if_their_video_fails():

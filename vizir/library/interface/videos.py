@@ -1,8 +1,6 @@
 """The part of every library that gives the shots and frames of its videos."""
 
-import math
 from functools import cached_property
-from numbers import Real
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from vizir.library.arguments import (
 )
 from vizir.library.footage import FrameReader, micon_of
 from vizir.library.interface.browsing import MOST_ROWS, Browsing
+from vizir.parameters import is_between
 from vizir.paths import shown
 from vizir.search.query import whole_number
 from vizir.search.where import Where
@@ -44,7 +43,7 @@ class Videos(Browsing):
         footage = self._footage(item)
         if time is None:
             time = (item if isinstance(item, Item) else footage).time or 0.0
-        if not (isinstance(time, Real) and 0 <= time < math.inf):
+        if not is_between(time, 0, 1e100):
             raise InvalidArgumentError(f"time is a number of seconds from 0 up, not {time!r:.80}.")
         return self._frames.jpeg(footage, float(time), whole_number("size", size, 1))
 
