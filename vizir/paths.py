@@ -6,6 +6,7 @@ from typing import TypeAlias
 from vizir.errors import InvalidArgumentError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+LONGEST_PATH = 4096  # As on Linux. Resolving a longer one takes quadratic time.
 
 
 def resolved(path: AnyPath) -> str:
@@ -16,6 +17,8 @@ def resolved(path: AnyPath) -> str:
         text = ""
     if not text or "\0" in text:
         raise InvalidArgumentError(f"{path!r:.80} is not a path.")
+    if len(text) > LONGEST_PATH:
+        raise InvalidArgumentError(f"A path has at most {LONGEST_PATH:,} characters, unlike {text!r:.80}.")
     text = os.path.expanduser(text)
     if os.path.islink(text) and not os.path.isdir(text):
         folder, name = os.path.split(text)

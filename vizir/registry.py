@@ -86,6 +86,6 @@ class Registry(Generic[Plugin]):
 
 
 def unknown_name(kind: str, name: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
+    close = difflib.get_close_matches(name[:80], known, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
     return f"There is no {kind} named {name!r:.80}. {hint}"

@@ -7,6 +7,7 @@ from vizir.search.query import whole_number
 
 DEFAULT_TIMEOUT = 60.0
 MOST_WORKERS = 1024
+_LONGEST_PATTERN = 1000  # Reading one can take quadratic time, and every later run reads it again.
 
 
 class IndexOptions(Struct, frozen=True, omit_defaults=True):
@@ -31,3 +32,5 @@ class IndexOptions(Struct, frozen=True, omit_defaults=True):
             raise InvalidArgumentError(f"timeout is a number of seconds above 0, not {self.timeout!r:.80}.")
         if not all(isinstance(pattern, str) for pattern in (*self.exclude, *self.include)):
             raise InvalidArgumentError('exclude and include take patterns, such as "*.png".')
+        if any(len(pattern) > _LONGEST_PATTERN for pattern in (*self.exclude, *self.include)):
+            raise InvalidArgumentError(f"A pattern has at most {_LONGEST_PATTERN:,} characters.")

@@ -19,7 +19,7 @@ from vizir.library.references import Reference
 from vizir.media.reading import DEFAULT_MAX_PIXELS, read_file
 from vizir.media.video_formats import is_video_file
 from vizir.parameters import spell
-from vizir.paths import AnyPath, resolved, shown
+from vizir.paths import LONGEST_PATH, AnyPath, resolved, shown
 from vizir.search.query import Example, check_example_count
 from vizir.sources import Source, naming_errors
 
@@ -29,7 +29,6 @@ Examples: TypeAlias = ExampleLike | Iterable[ExampleLike] | None
 ItemLike: TypeAlias = Item | AnyPath | Reference
 Items: TypeAlias = ItemLike | Iterable[ItemLike]
 
-LONGEST_NAME = 4096
 LARGEST_CLIP = 2**28  # Bytes of a video that serves as an example. A query holds them in memory.
 _ONE_THOUGH_ITERABLE = (str, bytes, bytearray, memoryview, np.ndarray, io.IOBase)
 
@@ -48,8 +47,8 @@ def names_from(given: Iterable[AnyPath]) -> list[str]:
         os.fsencode("".join(names))
     except (TypeError, UnicodeError):
         raise InvalidArgumentError("Names must be text.") from None
-    if not all(0 < len(name) <= LONGEST_NAME for name in names):
-        raise InvalidArgumentError(f"A name has 1 to {LONGEST_NAME} characters.")
+    if not all(0 < len(name) <= LONGEST_PATH for name in names):
+        raise InvalidArgumentError(f"A name has 1 to {LONGEST_PATH} characters.")
     if len(set(names)) < len(names):
         raise InvalidArgumentError(
             f"The name {Counter(names).most_common(1)[0][0]!r} is given more than once."
@@ -107,6 +106,8 @@ def _example(given: Any, find: Callable[[str], str | None]) -> Example:
         return Example(content=_as_png(given))
     if not (name := os.fsdecode(given)):
         raise InvalidArgumentError("An example's path is empty.")
+    if len(name) > LONGEST_PATH:
+        raise InvalidArgumentError(f"A path has at most {LONGEST_PATH:,} characters, unlike {name!r:.80}.")
     if is_video_file(path := os.path.expanduser(name)):
         return _clip(path, name, find)
     with suppress(NotFoundError), naming_errors(name):

@@ -1,14 +1,13 @@
 """The query: one typed value that every door passes on unchanged."""
 
-import math
 import operator
 from collections.abc import Sequence
-from numbers import Real
 from typing import Literal, get_args
 
 from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError
+from vizir.parameters import is_between
 from vizir.search.logic import axes_in, check_expression
 from vizir.search.logic.expression import Axis, Expression, Within
 from vizir.search.where import Where
@@ -45,7 +44,7 @@ class Example(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             check_text(self.text)
         if self.crop is not None and self.item is None and self.content is None:
             raise InvalidArgumentError("Only a picture can be cropped.")
-        if not (isinstance(self.weight, Real) and 1e-9 <= self.weight <= 1e9):
+        if not is_between(self.weight, 1e-9, 1e9):
             raise InvalidArgumentError(
                 f"An example's weight is a number above 0, from 1e-9 to 1e9, not {self.weight!r:.80}."
             )
@@ -77,9 +76,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     def __post_init__(self) -> None:
         check_example_count(len(self.examples))
-        if self.max_distance is not None and not (
-            isinstance(self.max_distance, Real) and 0 <= self.max_distance < math.inf
-        ):
+        if self.max_distance is not None and not is_between(self.max_distance, 0, 1e100):
             raise InvalidArgumentError(
                 f"max_distance is a number from 0 to 1, not {self.max_distance!r:.80}."
             )

@@ -1,7 +1,6 @@
 """Schemes: named, weighted sets of descriptors or other schemes."""
 
 import math
-import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
@@ -11,7 +10,7 @@ from msgspec import Struct
 from vizir.descriptors.catalogue import DESCRIPTORS, find_descriptor
 from vizir.descriptors.contract import Descriptor
 from vizir.errors import InvalidArgumentError
-from vizir.parameters import NAME, parse
+from vizir.parameters import NAME, is_between, parse
 from vizir.registry import unknown_name
 
 Weights: TypeAlias = str | Iterable[str] | Mapping[str, float] | None
@@ -86,7 +85,7 @@ def weights_from(given: Weights) -> dict[str, float]:
     pairs = given.items() if isinstance(given, Mapping) else ((name, 1) for name in _listed(given))
     weights = {}
     for name, weight in pairs:
-        if not (isinstance(name, str) and isinstance(weight, numbers.Real) and 0 <= float(weight) < 1e100):
+        if not (isinstance(name, str) and is_between(weight, 0, 1e100)):
             raise InvalidArgumentError(
                 f"Descriptors are names with weights from 0 up to 1e100, not {name!r:.80}: {weight!r:.20}."
             )
@@ -100,7 +99,7 @@ def weights_from(given: Weights) -> dict[str, float]:
 
 def scales_from(given: Mapping[str, float] | None) -> dict[str, float]:
     for name, scale in (given or {}).items():
-        if not (isinstance(scale, numbers.Real) and 1 / _LARGEST_SCALE <= float(scale) <= _LARGEST_SCALE):
+        if not is_between(scale, 1 / _LARGEST_SCALE, _LARGEST_SCALE):
             raise InvalidArgumentError(
                 f"A scale is from {1 / _LARGEST_SCALE} to {_LARGEST_SCALE}, not {name!r:.80}: {scale!r:.20}."
             )

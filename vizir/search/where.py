@@ -2,7 +2,6 @@
 
 import calendar
 import datetime as dt
-import numbers
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from vizir.dates import seconds_from
 from vizir.errors import InvalidArgumentError
 from vizir.labels import label_name
+from vizir.parameters import is_between
 from vizir.paths import resolved
 from vizir.registry import unknown_name
 from vizir.store.records import KINDS, LEVELS, Integer, ItemId, Kind, Level
@@ -133,7 +133,7 @@ def _period(given: object) -> tuple[int, int]:
 
 
 def _quantity(given: object) -> tuple[int, int]:
-    text = str(int(given)) if isinstance(given, numbers.Real) and 0 <= float(given) < 1e15 else str(given)  # type: ignore[call-overload]
+    text = str(int(given)) if is_between(given, 0, 1e15) else str(given)  # type: ignore[call-overload]
     if not (quantity := _QUANTITY.fullmatch(text)):
         raise InvalidArgumentError(f"Cannot read the size {text!r:.80}. Write it like 800, 500kB or 2.5MB.")
     number, prefix, binary = quantity.groups()

@@ -33,6 +33,8 @@ _BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k
 _BESIDE_A_SAVED_QUERY |= {"parts", "coordinates", "explain", "no_shortcuts", "partial", "print_query", "html"}
 _BESIDE_A_SAVED_QUERY |= {"fold_copies"}
 
+_LARGEST_QUERY = 2**29  # Bytes, which hold the longest clip.
+
 
 def search(
     context: typer.Context,
@@ -168,9 +170,10 @@ def _refuse_clashes(context: typer.Context) -> None:
 
 
 def _read_query(file: str) -> "Query":
-    return vizir.Query.from_json(
-        sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
-    )
+    with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).expanduser().open("rb") as stream:
+        if len(text := stream.read(_LARGEST_QUERY + 1)) > _LARGEST_QUERY:
+            raise vizir.InvalidArgumentError(f"A saved query holds at most {_LARGEST_QUERY:,} bytes.")
+    return vizir.Query.from_json(text)
 
 
 def _descriptors_for(library: "Library", query: "Query") -> dict[str, float]:

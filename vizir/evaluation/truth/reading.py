@@ -18,6 +18,8 @@ from vizir.paths import AnyPath, resolved, shown
 TruthLike: TypeAlias = Truth | AnyPath | Mapping[Any, Any] | None
 
 _LARGEST_FILE = 2**25
+_MOST_WITH_EMPTY = 2**21  # Lines. A spreadsheet may save all of its million rows.
+_LONGEST_LINE = 100_000
 _JUDGEMENT = re.compile(r"\s*(\S+)\s+Q?[\d.]+\s+(\S+)\s+([-+]?\d{1,9})(?:\.0*)?\s*")
 
 
@@ -50,7 +52,11 @@ def truth_in(content: bytes, name: str) -> Truth:
         raise InvalidArgumentError(f'{name} is not text in UTF-8 or UTF-16. Save it as "CSV UTF-8".')
     if not text.strip():
         raise InvalidArgumentError(f"{name} is empty.")
+    if max(text.count("\n"), text.count("\r")) > _MOST_WITH_EMPTY:
+        raise InvalidArgumentError(f"{name} is too large. {TOO_LARGE}")
     lines = text.splitlines()
+    if max(map(len, lines)) > _LONGEST_LINE:
+        raise InvalidArgumentError(f"{name} has a line of over {_LONGEST_LINE:,} characters.")
     if sum(bool(line.strip(" \t,;")) for line in lines) > 2 * MOST_LINES:  # Spares reading them all.
         raise InvalidArgumentError(f"{name} is too large. {TOO_LARGE}")
     if not name.lower().endswith(".csv") and ("qrel" in name.lower() or _is_mostly_qrels(lines)):

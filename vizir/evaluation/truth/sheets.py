@@ -48,7 +48,10 @@ def _rows(text: str, name: str) -> list[tuple[int, Row]]:
     def split(part: str, separator: str) -> list[tuple[int, Row]]:
         reader = csv.reader(io.StringIO(part, newline=None), delimiter=separator, skipinitialspace=True)
         try:
-            rows = [(reader.line_num, [cell.strip().strip("\ufeff\u200b") for cell in row]) for row in reader]
+            rows = [
+                (reader.line_num, [cell.strip().strip("\ufeff\u200b") for cell in row])
+                for row in filter(any, reader)
+            ]
         except csv.Error as error:
             raise InvalidArgumentError(f"Cannot read line {reader.line_num} of {name}: {error}.") from None
         return [(line, row) for line, row in rows if any(row)]
@@ -79,11 +82,8 @@ def _by_content(rows: list[Row], name: str) -> tuple[int, int, int]:
         (n for n, row in enumerate(rows) if _filled(row) > 1 or any(map(_FILE_NAME.fullmatch, row))), 0
     )
     counts = Counter(column for row in rows[start:] for column, cell in enumerate(row) if cell)
-    columns = sorted(
-        column
-        for column, count in counts.items()
-        if count >= min(counts.most_common(2)[-1][1], len(rows) / 2)
-    )
+    enough = min([count for _, count in counts.most_common(2)] + [len(rows) / 2])
+    columns = sorted(column for column, count in counts.items() if count >= enough)
     if len(columns) != 2:
         raise InvalidArgumentError(
             f"{name} needs a column of items and one of labels, and has {len(columns)} columns in use. "
