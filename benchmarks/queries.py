@@ -57,7 +57,7 @@ def _logical(
             raise RuntimeError("A logical query lost hits of its merge.")
     seconds = cpu_seconds(
         {"merge": partial(_one_by_one, library, merges), "logical": partial(_one_by_one, library, logical)},
-        rounds=1,
+        rounds=3,
     )
     tuned, ours = (time / len(merges) for time in seconds.values())
     detail = f"{milliseconds(ours)}; merge {milliseconds(tuned)}"
@@ -92,7 +92,7 @@ def _batch(library: vizir.Library, examples: list[vizir.Example], what: str, **o
     queries = [library.query(example, **options) for example in examples]
     seconds = cpu_seconds(
         {"single": partial(_one_by_one, library, queries), "batch": partial(library.run_batch, queries)},
-        rounds=1,
+        rounds=3,
     )
     single, batch = (time / len(queries) for time in seconds.values())
     detail = f"{milliseconds(batch)} a query; singly {milliseconds(single)}"

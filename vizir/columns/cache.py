@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +97,7 @@ class ColumnCache:
             chain = [*(earlier.without(segment.superseded) for earlier in chain), segment]
             if segment.file is None:
                 chain = self._compacted(chain, target)
+            del segment  # Once it is in a file, its memory is free for the next.
         return Snapshot(target, tuple(chain))
 
     def _compacted(self, chain: list[Segment], revision: Revision) -> list[Segment]:
@@ -152,6 +153,7 @@ class ColumnCache:
         return sorted(reach, key=reach.__getitem__, reverse=True)
 
     def _delete_outdated(self, folder: Path, newest: Segment) -> None:
+        went_through = cache(self._store.went_through)  # A segment shares its name with its tiles.
         for file in folder.iterdir():
             with suppress(OSError, ValueError):
                 if file.suffix == PARTIAL:
@@ -159,6 +161,6 @@ class ColumnCache:
                 else:
                     after, last, revision = span_of(file)
                     covered = newest.after <= after and last <= newest.last
-                    outdated = file != newest.file and (covered or not self._store.went_through(revision))
+                    outdated = file != newest.file and (covered or not went_through(revision))
                 if outdated:
                     file.unlink()
