@@ -147,9 +147,11 @@ class ColumnCache:
     def _starting_at(self, after: int) -> list[Path]:
         """The files that continue from a number, the farthest-reaching first."""
         reach = {}
-        for file in self._folder.glob(f"{after}-*{SUFFIX}") if self._folder else ():
+        # A pattern with the number in it would be compiled, and kept, for every write.
+        for file in self._folder.glob(f"*{SUFFIX}") if self._folder else ():
             with suppress(ValueError):
-                reach[file] = span_of(file)[1]
+                if file.name.startswith(f"{after}-"):
+                    reach[file] = span_of(file)[1]
         return sorted(reach, key=reach.__getitem__, reverse=True)
 
     def _delete_outdated(self, folder: Path, newest: Segment) -> None:

@@ -3,7 +3,8 @@
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from weakref import proxy
 
 import msgspec
 
@@ -51,7 +52,8 @@ class Holdings:
         self._present = {identity for profile in self._profiles for identity in profile}
         self.has_video = MARKS["video"] in self._present
         self._present -= set(MARKS.values())
-        self._members = lru_cache(maxsize=256)(self._find_members)
+        # A cycle would keep each revision's holdings until the collector runs, which in a server is seldom.
+        self._members = lru_cache(maxsize=256)(partial(Holdings._find_members, proxy(self)))
 
     def to_index(self, weights: dict[str, float] | None, is_trusted: bool = False) -> list[Descriptor]:
         """Trust covers what `weights` spell out. What the library holds may have come from anyone."""

@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, count
 from typing import Any
 
@@ -28,8 +28,8 @@ class Writer:
         self._many = connection.executemany
         self._revision: int = connection.execute("SELECT ifnull(max(revision), 0) FROM commits").fetchone()[0]
         self._profile_growth: Counter[int | None] = Counter()
-        self._profile_number = cache(self._find_profile)
-        self._root_number = cache(self._find_root)
+        self._profile_number = cache(partial(_profile_number, connection))
+        self._root_number = cache(partial(_root_number, connection))
 
     def apply(self, change: Change) -> None:
         if change.descriptors:
@@ -167,17 +167,18 @@ class Writer:
             file.is_irregular,
         )
 
-    def _find_profile(self, profile: Profile) -> int:
-        return self._number_of("profiles", "identities", json.dumps(profile))
 
-    def _find_root(self, root: str) -> int:
-        return self._number_of("roots", "path", os.fsencode(root))
+def _profile_number(connection: sqlite3.Connection, profile: Profile) -> int:
+    return _number_of(connection, "profiles", "identities", json.dumps(profile))
 
-    def _number_of(self, table: str, column: str, value: object) -> int:
-        self._connection.execute(f"INSERT OR IGNORE INTO {table} ({column}) VALUES (?)", (value,))
-        return int(
-            self._connection.execute(f"SELECT number FROM {table} WHERE {column} = ?", (value,)).fetchone()[0]
-        )
+
+def _root_number(connection: sqlite3.Connection, root: str) -> int:
+    return _number_of(connection, "roots", "path", os.fsencode(root))
+
+
+def _number_of(connection: sqlite3.Connection, table: str, column: str, value: object) -> int:
+    connection.execute(f"INSERT OR IGNORE INTO {table} ({column}) VALUES (?)", (value,))
+    return int(connection.execute(f"SELECT number FROM {table} WHERE {column} = ?", (value,)).fetchone()[0])
 
 
 def read_descriptors(connection: sqlite3.Connection) -> list[StoredDescriptor]:
