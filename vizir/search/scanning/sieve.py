@@ -81,8 +81,8 @@ class Sieve:
         parts, row_bytes = [], 0
         for number, (sketch, query) in self.sketches.items() if len(block) >= _SMALLEST_TILED else ():
             entry, (weight, high) = self._axes.entries[number], self._terms[number]
-            if columns.arrays[entry[2]] is not None:
-                tiles = tiles_of(block, columns.identities[entry[2]], sketch)
+            identity = columns.identities[entry[2]]
+            if identity in block.columns and (tiles := tiles_of(block, identity, sketch)):
                 comparison = tiles.comparison(query, sketch.unit, self._memory)
                 parts.append((*entry, weight * WHOLE, high + _ROUNDING, *comparison))
                 row_bytes += tiles.row_bytes

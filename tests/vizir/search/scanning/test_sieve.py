@@ -178,6 +178,16 @@ def test_on_a_full_disk_tiles_stay_in_memory_as_long_as_their_block(store, colum
     assert watched() is None
 
 
+def test_in_a_read_only_folder_only_a_second_search_makes_tiles(store, columns, tmp_path, monkeypatch):
+    view, scan = view_of(store, tmp_path), scan_for(columns, 0, None, explain=True)
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions do not bind root.
+
+    first, second = view.scan([scan])[0], view.scan([scan])[0]
+
+    assert first.steps[0].kept == COUNT > 2 * second.steps[0].kept
+    assert contents(first) == contents(second)
+
+
 def test_a_column_keeps_the_tiles_of_only_a_few_measures(store, columns, tmp_path, monkeypatch):
     monkeypatch.setattr(tile_cache, "_MOST_FILES", 1)
     view = view_of(store, tmp_path)
