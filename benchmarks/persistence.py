@@ -61,4 +61,4 @@ def _measure(name: str, store: Store, items: int) -> Iterator[Row]:
         remote = RemoteStore(channel)
         yield row("loading an item", items, load)
         yield row("streaming an item into columns", items, ColumnCache(remote, None).current)
-        yield row("the three reads of a query with 20 hits", _QUERIES, query, "ms")
+        yield row("the two reads of a query with 20 hits", _QUERIES, query, "ms")
