@@ -112,8 +112,9 @@ class FileRecord(Record, frozen=True):
 
     @property
     def path(self) -> str:
-        # It is asked of every hit, and `os.path.join` takes five times as long.
-        return self.root + self.relative if self.root.endswith(os.sep) else self.root + os.sep + self.relative
+        if self.root[-1:] in os.sep or self.relative[:1] == os.sep:
+            return os.path.join(self.root, self.relative)
+        return self.root + os.sep + self.relative  # It is asked of every hit, and this is much quicker.
 
     @property
     def is_irregular(self) -> bool:

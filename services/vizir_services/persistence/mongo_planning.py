@@ -83,7 +83,10 @@ class _Planner:
                 payloads.add(key := item.id + identity)
                 self._fields["payloads"][key] = {"item": id, "identity": identity, "payload": payload}
             profile, packed = packer.pack(rows)
-            entry = self._renewed(id, self._items.get(id) or known.get(id))
+            if entry := self._items.get(id):  # It came earlier in this change, and keeps its number.
+                self._counts[entry["profile"]] -= 1
+            else:
+                entry = self._renewed(id, known.get(id))
             entry["profile"] = number = self._numbers.setdefault(profile, len(self._numbers))
             entry.update(filter_facts=packed_facts(item.facts), facts=to_json(item.facts), rows=packed)
             self._counts[number] += 1
