@@ -15,6 +15,7 @@ from vizir.serial import from_json, to_json
 from vizir.store.records import ItemId
 
 MOST_QUERIES = 10_000
+NOT_A_BATCH = f"A batch is a list of at most {MOST_QUERIES:,} queries from Library.query."
 MOST_EXAMPLES = 1000
 MOST_AXES = 1000
 LONGEST_TEXT = 1000
@@ -118,9 +119,7 @@ def check_example_count(count: int) -> None:
 
 def check_batch(queries: Sequence[Query]) -> Sequence[Query]:
     if len(queries) > MOST_QUERIES or not all(isinstance(query, Query) for query in queries):
-        raise InvalidArgumentError(
-            f"A batch is a list of at most {MOST_QUERIES:,} queries from Library.query."
-        )
+        raise InvalidArgumentError(NOT_A_BATCH)
     return queries
 
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from vizir.errors import InvalidArgumentError
 from vizir.items import Hit, Hits, Item
 from vizir.search.plan import Step
-from vizir.search.query import Query
+from vizir.search.query import MOST_QUERIES, NOT_A_BATCH, Query
 from vizir.store.records import KINDS
 from vizir_services.library.paging import PAGE_BYTES, batches, pages
 from vizir_services.rpc.messages import from_message, to_fields, to_message
@@ -45,11 +45,18 @@ def query_message(query: Query) -> pb.Query:
 def queries_from(requests: Iterable[pb.QueryBatch]) -> list[Query]:
     messages: list[pb.Query] = []
     serialized = []
+
+    def take(batch: pb.QueryBatch) -> None:
+        # A query takes many times its size once it is read, so the limit on bytes comes too late.
+        if len(messages) + len(batch.queries) > MOST_QUERIES:
+            raise InvalidArgumentError(NOT_A_BATCH)
+        messages.extend(batch.queries)
+
     for request in requests:
-        messages += request.queries
+        take(request)
         serialized.append(request.serialized)
     try:
-        messages += pb.QueryBatch.FromString(b"".join(serialized)).queries
+        take(pb.QueryBatch.FromString(b"".join(serialized)))
     except DecodeError:
         raise InvalidArgumentError("The pieces in `serialized` do not make a QueryBatch.") from None
     return [from_message(message, Query) for message in messages]

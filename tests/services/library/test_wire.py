@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vizir.errors import InvalidArgumentError
 from vizir.items import Hit, Hits, Item
 from vizir.search.plan import Step
 from vizir_services.library import paging, wire
@@ -75,3 +76,10 @@ def test_pages_are_small_and_merge_into_the_whole(sizes, tags):
         assert page.ByteSize() <= paging.PAGE_BYTES
         merged.MergeFrom(page)
     assert merged == whole
+
+
+def test_a_stream_is_not_read_past_the_limit_on_queries():
+    stream = iter([pb.QueryBatch(queries=[{"examples": [{"item": "0" * 32}]}] * 1000)] * 20)
+    with pytest.raises(InvalidArgumentError, match="at most 10,000 queries"):
+        wire.queries_from(stream)
+    assert len(list(stream)) == 9
