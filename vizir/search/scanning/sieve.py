@@ -45,7 +45,7 @@ from vizir.search.scanning.tiles import (
 _SMALLEST_TILED = 4096  # Rows of a block.
 _PART = np.dtype([*AXIS_FIELDS, ("weight", "f4"), ("high", "f4"), *COMPARISON])
 # What follows the columns in a block's table of addresses. After a chunk of which most rows were kept, `rest`
-# chunks go unsifted, and each time more.
+# rows go unsifted, and each time more.
 _STATE = np.dtype([(name, "i8") for name in ("parts", "count", "rest", "resting")])
 _MOST_PARTS = 32
 _SPARSEST = 10  # Tiles are measured whole, so the exact steps are faster for under one row in this many.
@@ -141,8 +141,8 @@ def sifting(exponential: bool) -> int:
         parts = array_at(state["parts"], state["count"], _PART)
         start, stop = work[ROWS] & -TILE, work[ROWS + count - 1] + 1
         work[KEPT] = count
-        state["resting"] -= 1
-        if not len(parts) or state["resting"] >= 0 or count * _SPARSEST < stop - start:
+        state["resting"] -= count
+        if not len(parts) or state["resting"] > 0 or count * _SPARSEST < stop - start:
             return
         bounds, highest = array_at(work_at + 4 * RAW, CHUNK, np.float32), limit + _ROUNDING * WHOLE
         zeros = vector_at(work, ROWS, LANES) & 0
@@ -160,7 +160,7 @@ def sifting(exponential: bool) -> int:
             least = vector_at(bounds, position, LANES)
             kept += keep(work, position, count, least.reinterpret(np.int32), least <= highest, kept)
         if 2 * kept > count:
-            state["resting"] = state["rest"] = 2 * state["rest"] + 1
+            state["resting"] = state["rest"] = 2 * state["rest"] + count
         else:
             state["rest"] = 0
             for turn in range(bounded, bounded + len(parts)):  # First those of which nothing is known yet.

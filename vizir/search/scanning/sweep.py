@@ -33,6 +33,7 @@ TASK = np.dtype(
 )
 ROW_BITS = 2**31 - 1
 _MEASURED_TOGETHER = 256
+_FIRST_CHUNK = 256
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
 
@@ -113,12 +114,18 @@ def coordinates(axes: Array, columns_at: int, rows: Array, out: Array) -> None:
 
 @kernel(inline=True)
 def _chunks(spans: Array, chunk: int) -> list[tuple[int, int]]:
-    """Cut at multiples of `chunk`, since tiles and saved sums are laid out by those."""
-    return [
-        (max(start, spans[span, 0]), min(start + chunk, spans[span, 1]))
-        for span in range(len(spans))
-        for start in range(spans[span, 0] // chunk * chunk, spans[span, 1], chunk)
-    ]
+    """They grow to `chunk` rows, so that few are measured before there is a limit.
+
+    They are cut at multiples of their size, since tiles and saved sums are laid out by those.
+    """
+    chunks, size = [], _FIRST_CHUNK
+    for span in range(len(spans)):
+        start = spans[span, 0]
+        while start < spans[span, 1]:
+            stop = min((start // size + 1) * size, spans[span, 1])
+            chunks.append((start, stop))
+            start, size = stop, min(2 * size, chunk)
+    return chunks
 
 
 @kernel(inline=True)
