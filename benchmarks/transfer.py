@@ -1,7 +1,6 @@
 """`add_descriptions`, export and import, beside the work that the same bytes need in any case."""
 
 import multiprocessing
-import os
 import random
 import shutil
 import sqlite3
@@ -14,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from isal import igzip
 
 import vizir
+from benchmarks.support.packing import gzip_seconds
 from benchmarks.support.synthetic import Columns, blends, real_descriptions
 from benchmarks.support.table import Options, Row
 from benchmarks.support.timing import milliseconds, pinned
@@ -24,7 +23,6 @@ from benchmarks.support.timing import milliseconds, pinned
 _DISTINCT_ROWS = 1000  # Far more bytes than gzip looks back over, so repeating them does not flatter it.
 _ROWS_A_CALL = 100_000
 _ROWS_A_COMMIT = 50_000
-_CHUNK = 2**20
 
 
 class _Case(NamedTuple):
@@ -50,7 +48,7 @@ def measure(options: Options) -> Iterator[Row]:
             costs["export"].append(_apart(_export, case))
             shutil.rmtree(case.folder / "first")
             costs["import_from"].append(_apart(_import, case))
-            gunzip, gzip = _gzip_seconds(case.folder / "export")
+            gunzip, gzip = gzip_seconds(case.folder / "export")
         peers = ("SQLite", insert), ("gzip", gzip), ("gunzip and SQLite", gunzip + insert)
         for (what, (*_, cost)), (peer, seconds) in zip(costs.items(), peers, strict=True):
             detail = f"{milliseconds(cost.seconds)}; {peer} {milliseconds(seconds)}"
@@ -113,18 +111,3 @@ def _insert(case: _Case) -> None:
             with connection:
                 connection.executemany("INSERT INTO items VALUES (?, ?)", rows)
     file.unlink()
-
-
-def _gzip_seconds(export: Path) -> tuple[float, float]:
-    """Of unpacking the file, and of packing its content into another, with ISA-L."""
-    unpacking, start = 0.0, time.process_time()
-    with pinned(), igzip.IGzipFile(export) as source, export.with_name("copy").open("wb") as copy:
-        with igzip.IGzipFile(fileobj=copy, mode="wb") as packer:
-            while True:
-                before = time.process_time()
-                chunk = source.read(_CHUNK)
-                unpacking += time.process_time() - before
-                if not packer.write(chunk):
-                    break
-        os.fsync(copy.fileno())
-    return unpacking, time.process_time() - start - unpacking

@@ -19,7 +19,6 @@ from benchmarks.support.table import Options, Row, print_markdown
 from benchmarks.support.timing import cpu_seconds, milliseconds, pinned, run
 
 _SIZES = 1000, 100_000
-_FIRST_SEARCHES = 48  # A process makes its tiles only once it has searched for a while.
 _WIDEST_GAP = 2
 _MOST_ADDED = {"gRPC": 1.5, "HTTP": 2, "MRML": 2}  # Milliseconds, to a search by item.
 _FAILED = "failed"
@@ -53,8 +52,6 @@ def _at_size(size: int) -> Iterator[Row]:
         with opened_doors(stage) as doors:
             floor = Floor(stage)
             start_up, commands = _start_up(stage, doors, floor)
-            for door in doors * _FIRST_SEARCHES:
-                door.catch_up(stage.examples[0])
             empty = {door.name: _empty_seconds(door, stage) for door in doors[1:]}
             matrix: Matrix = {"Empty round trip": {door: Cell(time) for door, time in empty.items()}}
             for feature in features(stage, floor):

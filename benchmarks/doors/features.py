@@ -65,11 +65,12 @@ def features(stage: Stage, floor: Floor) -> Iterator[Feature]:
         lambda: floor.table("id, facts") + _SAMPLE * (floor.columns + floor.sorting),
         is_heavy=True,
     )
-    yield Feature("Export", call("export", stage.folder / "export"), lambda: floor.table("*"), is_heavy=True)
+    exported = stage.folder / "export"
+    yield Feature("Export", call("export", exported), partial(floor.exporting, exported), is_heavy=True)
     yield Feature(
         f"Import {len(IMPORTED):,} items",
         call("import_from", stage.export),
-        lambda: floor.inserting(len(IMPORTED)),
+        partial(floor.importing, stage.export, len(IMPORTED)),
         partial(forget, IMPORTED),
     )
     new = sorted(stage.new_photos.iterdir())

@@ -11,7 +11,8 @@ import msgspec
 import numpy as np
 
 from benchmarks.doors.stage import Stage
-from benchmarks.support.stopwatch import seconds_here
+from benchmarks.support.packing import gzip_seconds
+from benchmarks.support.stopwatch import seconds_here, seconds_of
 from vizir.columns.block import ID
 from vizir.describing import describe_with_scheme
 from vizir.library.embedded import DATABASE
@@ -55,16 +56,27 @@ class Floor:
         with self._database() as database:
             return seconds_here(lambda: deque(database.execute(f"SELECT {columns} FROM items"), 0))
 
-    def inserting(self, count: int) -> float:
-        """Into the library's own table, and then rolled back."""
+    def exporting(self, export: Path) -> float:
+        return self.table("*") + gzip_seconds(export)[1]
+
+    def importing(self, export: Path, count: int) -> float:
+        """Unpacking it, and committing so many rows to the library's own table. They are deleted again."""
         rows = [(self._random.bytes(ID.itemsize), bytes(self._row)) for _ in range(count)]
         with self._database() as database:
 
             def insert() -> None:
-                database.executemany("INSERT INTO items (id, first_revision, rows) VALUES (?, 0, ?)", rows)
-                database.rollback()
+                with database:
+                    database.executemany(
+                        "INSERT INTO items (id, first_revision, rows) VALUES (?, 0, ?)", rows
+                    )
 
-            return seconds_here(insert)
+            def delete() -> None:
+                with database:
+                    database.executemany("DELETE FROM items WHERE id = ?", [row[:1] for row in rows])
+
+            seconds = seconds_of(insert, tuple, delete)
+            delete()
+        return gzip_seconds(export)[0] + seconds
 
     def _database(self) -> closing[sqlite3.Connection]:
         return closing(sqlite3.connect(self._stage.location / DATABASE))
