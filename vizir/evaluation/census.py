@@ -1,7 +1,7 @@
 """The items that pass a filter, with their paths or tags, and without an object for each."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress, count, takewhile
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +10,7 @@ from vizir.arrays import Array
 from vizir.columns.block import id_array, id_list
 from vizir.columns.finding import ABSENT, IdIndex
 from vizir.items import Item
+from vizir.library.paging import ITEMS_A_PAGE, pages_of
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.lookup import items_of
@@ -17,7 +18,6 @@ from vizir.store.lookup import items_of
 if TYPE_CHECKING:
     from vizir.library.interface import Library
 
-_ITEMS_A_PAGE = 20_000
 _LISTED_FOR_A_LOOKUP = 10  # A store lists so many paths in the time that it takes to look up one item.
 
 # Rows, and a text for each. A row comes as often as it has texts.
@@ -35,14 +35,10 @@ class Census:
 
     def paths(self) -> Iterator[Page]:
         """Of each item its `paths`, or else its `path`."""
-        return self._texts(self._items(), _paths)
+        return self._texts(pages_of(self._library, self.where), _paths)
 
     def tags(self) -> Iterator[Page]:
-        return self._texts(self._items(), lambda item: item.tags)
-
-    def _items(self) -> Iterator[list[Item]]:
-        pages = (self._library.items(self.where, offset, _ITEMS_A_PAGE) for offset in count(0, _ITEMS_A_PAGE))
-        return takewhile(bool, pages)
+        return self._texts(pages_of(self._library, self.where), lambda item: item.tags)
 
     def _texts(self, pages: Iterable[list[Item]], texts: Callable[[Item], Iterable[str]]) -> Iterator[Page]:
         for items in pages:
@@ -84,4 +80,4 @@ def _paths(item: Item) -> tuple[str, ...]:
 
 
 def _pieces(ids: Array) -> Iterator[list[str]]:
-    return (id_list(ids[start : start + _ITEMS_A_PAGE]) for start in range(0, len(ids), _ITEMS_A_PAGE))
+    return (id_list(ids[start : start + ITEMS_A_PAGE]) for start in range(0, len(ids), ITEMS_A_PAGE))

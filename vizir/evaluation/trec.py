@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import numpy as np
-from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.columns.block import id_list
@@ -21,7 +20,7 @@ from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.truth.resolving import relevance_of
 from vizir.files import naming_failure, replacing
 from vizir.paths import AnyPath, resolved, shown
-from vizir.search.query import Example, Query
+from vizir.search.query import Example
 from vizir.search.where import Where
 
 if TYPE_CHECKING:
@@ -91,19 +90,11 @@ def write_run(
 def _rankings(
     library: "Library", ids: list[str], queries: Array, method: Method, where: Where, length: int
 ) -> Iterator[list[str]]:
-    template = Query(
-        (Example(item=ids[0]),),
-        k=length + 1 if length + 1 < len(ids) else None,
-        descriptors=method.descriptors,
-        measure=method.measure,
-        measures=method.measures,
-        where=replace(where, level=where.level or ("video",)),  # As they were listed.
-        rerank=method.rerank,
-    )
+    k = length + 1 if length + 1 < len(ids) else None
     size = min(max(_RANKS_A_BATCH // length, 1), _QUERIES_A_BATCH)
     for first in range(0, len(queries), size):
         rows = queries[first : first + size].tolist()
-        asked = [replace(template, examples=(Example(item=ids[row]),)) for row in rows]
+        asked = [method.query([Example(item=ids[row])], where, k) for row in rows]
         yield from (ranking for ranking, _ in library.rank_batch(asked))
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from vizir.indexing.report import Problem
 from vizir.indexing.walk import walk
 from vizir.items import Item
 from vizir.library.arguments import names_from
+from vizir.library.paging import pages_of
 from vizir.paths import shown
 from vizir.search.where import Where
 from vizir.store.records import Trouble
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from vizir.library.interface import Library
 
 _ROWS_AT_ONCE = 20_000
-_ITEMS_AT_ONCE = 1000
 _LONGEST_STEM = 60
 
 
@@ -149,7 +150,7 @@ def export_xml(library: "Library", folder: Path, where: Where) -> XmlReport:
     report, left_out, pictures = XmlReport(), Counter[str](), set[str]()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for item in _items(library, where):
+        for item in chain.from_iterable(pages_of(library, where)):
             stored = library.descriptions(item)
             held = _held(stored.values())
             left_out.update(label for label, each in stored.items() if not _held([each]))
@@ -182,13 +183,6 @@ def _held(descriptions: Iterable[Description]) -> list[Description]:
 
 def _document(item: Item, held: list[Description], picture: str) -> bytes:
     return xml_format().write(DescriptionFile(held, picture, item.kind == "description"))
-
-
-def _items(library: "Library", where: Where) -> Iterator[Item]:
-    offset = 0
-    while page := library.items(where, offset, _ITEMS_AT_ONCE):
-        yield from page
-        offset += len(page)
 
 
 def _file_name(item: Item) -> str:

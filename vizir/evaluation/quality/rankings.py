@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from vizir.arrays import Array
 from vizir.columns.block import id_list
@@ -42,7 +41,7 @@ class Ranker:
 
     def __init__(self, bench: Workbench, census: Census, methods: Sequence[Method], queries: int) -> None:
         self._bench, self._ids, self._index = bench, census.ids, census.index
-        self._where = replace(census.where, level=census.where.level or ("video",))  # As they were listed.
+        self._where = census.where
         members = [
             member for method in methods for member in bench.holdings.members(self.query(method, [0], []))
         ]
@@ -50,19 +49,9 @@ class Ranker:
         self._parts = [] if bench.holdings.has_video else self._tables(queries * len(methods))
 
     def query(self, method: Method, like: Sequence[int], unlike: Sequence[int] = ()) -> Query:
-        """For every item. The model counts once there are marks."""
         examples = [Example(item=id) for id in id_list(self._ids[list(like)])]
         examples += [Example(item=id, role="unlike") for id in id_list(self._ids[list(unlike)])]
-        return Query(
-            tuple(examples),
-            k=None,
-            descriptors=method.descriptors,
-            measure=method.measure,
-            measures=method.measures,
-            where=self._where,
-            model=method.model if len(examples) > 1 else None,
-            rerank=method.rerank,
-        )
+        return method.query(examples, self._where)
 
     def plain_features(self, method: Method, queries: Array) -> list[Feature] | None:
         """What `by_table` needs, or None if only the engine can rank these queries."""

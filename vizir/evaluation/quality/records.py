@@ -1,5 +1,6 @@
 """What `evaluate` is asked, and what it finds."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec import Struct
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.assessment import Assessment, check_number
 from vizir.evaluation.truth.records import Truth
+from vizir.search.query import Example, Query
 from vizir.search.where import Where
 
 MOST_METHODS = 600
@@ -25,6 +27,19 @@ class Method(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def __post_init__(self) -> None:
         check_number("rerank", self.rerank)
+
+    def query(self, examples: Sequence[Example], where: Where, k: int | None = None) -> Query:
+        """It searches videos whole, as they are listed. The model counts once there are marks."""
+        return Query(
+            tuple(examples),
+            k,
+            descriptors=self.descriptors,
+            measure=self.measure,
+            measures=self.measures,
+            where=where.or_at("video"),
+            model=self.model if len(examples) > 1 else None,
+            rerank=self.rerank,
+        )
 
     def __str__(self) -> str:
         """As `compare` takes it."""

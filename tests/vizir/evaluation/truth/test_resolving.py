@@ -11,6 +11,7 @@ from vizir.columns.block import id_list
 from vizir.evaluation import census
 from vizir.evaluation.truth import resolving
 from vizir.evaluation.truth.reading import truth_from, truth_in
+from vizir.library import paging
 from vizir.search.where import where_from
 
 NAMES = ["/p/cat/1.jpg", "/p/cat/Tom é.jpg", "/p/dog/1.jpg", "/p/dog/2.jpg", "/p/old/dog/2.jpg"]
@@ -30,7 +31,8 @@ def relevance_of(request, monkeypatch):
 
 @pytest.fixture
 def pets(library, monkeypatch):
-    monkeypatch.setattr(census, "_ITEMS_A_PAGE", 2)
+    for module in (census, paging):
+        monkeypatch.setattr(module, "ITEMS_A_PAGE", 2)
     library.add_descriptions(NAMES, random_columns(["edge-histogram"], len(NAMES)))
     return library
 
