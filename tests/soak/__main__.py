@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import os
 import shutil
 import sys
 import tempfile
@@ -16,9 +15,9 @@ from pathlib import Path
 import vizir
 from tests.soak.client import Client
 from tests.soak.killer import Killer
+from tests.soak.leaks import leaks, private_bytes
 from tests.soak.state import differing, first_difference, state_of
 from tests.support.mesh import Mesh
-from tests.support.processes import children_of
 from vizir_services.persistence.retrying import retried
 
 CLIENTS = 4
@@ -37,7 +36,8 @@ def main():
     print(f"The logs stay in {folder}, and so does the data if anything is wrong.", flush=True)
     mesh = Mesh(folder / "mesh", peers=3, extractors=2, environment={"VIZIR_WORKERS": "1"})
     with mesh, vizir.open(folder / "embedded") as reference:
-        faults = load(mesh, reference, folder, options) + compare(mesh, reference) + tracebacks(mesh)
+        faults = load(mesh, reference, folder, options) + compare(mesh, reference)
+        faults += leaks(mesh, options.seed) + tracebacks(mesh)
     print(f"Faults: {len(faults)}", *faults, sep="\n")
     if not faults:
         (mesh.folder / "logs").rename(folder / "logs")
@@ -62,7 +62,7 @@ def load(mesh, reference, folder, options):
         try:
             for quarter in range(1, 5):
                 wait(tasks, start + quarter * 15 * options.minutes - time.monotonic(), FIRST_EXCEPTION)
-                memory.append({name: megabytes(pid) for name, pid in mesh.pids.items()})
+                memory.append({name: round(private_bytes(pid) / 1e6) for name, pid in mesh.pids.items()})
         finally:
             stopping.set()
     for task in tasks:
@@ -97,17 +97,6 @@ def compare(mesh, reference):
 def tracebacks(mesh):
     counts = {name: mesh.logs(name).count("Traceback (most recent") for name in mesh.processes}
     return [f"{name} logged {count} tracebacks" for name, count in counts.items() if count]
-
-
-def megabytes(pid):
-    """With its workers, and without mapped files."""
-    try:
-        _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
-    except OSError:
-        return 0
-    return round((resident - shared) * os.sysconf("SC_PAGE_SIZE") / 1e6) + sum(
-        map(megabytes, children_of(pid))
-    )
 
 
 def counted(counts):

@@ -1,14 +1,18 @@
 """The soak test notices what it is meant to."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
 
 import vizir
 from tests.soak.client import Client
+from tests.soak.leaks import MOST_BYTES_A_ROUND, ROUNDS, STRETCHES, growth, private_bytes
 from tests.soak.state import differing, state_of
 from tests.support.pictures import draw
+from tests.support.processes import started
 
 
 def recompress(library, photos):
@@ -44,6 +48,22 @@ def test_a_change_shows_in_its_part_of_the_state(library, tmp_path, part):
     assert differing(before, state_of(library)) == []
     CHANGES[part](library, tmp_path / "photos")
     assert part in differing(before, state_of(library))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+@pytest.mark.parametrize(("keeps", "is_leak"), [("True", True), ("stretch == 3", False)])
+def test_steady_growth_is_a_leak_and_one_step_is_not(keeps, is_leak):
+    code = f"""kept = []
+for stretch, _ in enumerate(sys.stdin):
+    kept += [b"x" * {4 * MOST_BYTES_A_ROUND} + bytes(n % 2 + 1) for n in range({ROUNDS}) if {keeps}]
+    print(flush=True)"""
+    samples = []
+    with started(code, stdin=subprocess.PIPE) as process:
+        for _ in range(STRETCHES):
+            print(file=process.stdin, flush=True)
+            process.stdout.readline()
+            samples.append(private_bytes(process.pid))
+    assert (growth(samples) > MOST_BYTES_A_ROUND) == is_leak
 
 
 class After:
