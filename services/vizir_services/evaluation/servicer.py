@@ -27,7 +27,7 @@ from vizir_services.v1.evaluation_pb2_grpc import (
     add_EvaluationServiceServicer_to_server,
 )
 
-_WATCHED_EVERY = 0.2  # Seconds.
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.2  # Seconds between looks. Small jobs end within the first.
 _PATIENCE = 30
 
 
@@ -72,7 +72,7 @@ class _Calls:
         return self._message(assessment)
 
     def watch(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> Iterator[Message]:
-        sent, give_up_at = None, time.monotonic() + _PATIENCE
+        sent, pause, give_up_at = None, _FIRST_PAUSE, time.monotonic() + _PATIENCE
         while context.is_active():
             if (assessment := stored_assessment(self._store, self._kind, request.id)) != sent:
                 yield self._message(sent := assessment)
@@ -82,7 +82,8 @@ class _Calls:
                 if not any(other.state == "running" for other in every_assessment(self._store)):
                     raise UnavailableError(NO_EVALUATION)
                 give_up_at = time.monotonic() + _PATIENCE
-            time.sleep(_WATCHED_EVERY)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
 
     def get(self, request: pb.EvaluationId, context: grpc.ServicerContext) -> Message:
         return self._message(stored_assessment(self._store, self._kind, request.id))
