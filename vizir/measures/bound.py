@@ -37,6 +37,7 @@ class BoundMeasure:
         try:
             self.query_of = measure.preparer(descriptor, calibration or Calibration.neutral(descriptor))
             self.typical = float(measure.typical(descriptor))
+            self.effort = float(measure.effort(descriptor))
             query = self.prepare(np.full(descriptor.length, descriptor.value_range[1], descriptor.dtype))
             self.query_bytes, self.query_dtype = query.nbytes, query.dtype
             self.address = compile_block(

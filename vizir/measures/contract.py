@@ -45,7 +45,7 @@ class Measure(Parameterised):
         return None
 
     def effort(self, descriptor: "Descriptor") -> float:
-        """Optional: roughly how many times as long as city-block it takes. `tune` makes slow ones earn it."""
+        """Optional: roughly how many times as long as city-block it takes. Scans and `tune` allow for it."""
         return 1
 
     def typical(self, descriptor: "Descriptor") -> float:

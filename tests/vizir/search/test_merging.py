@@ -18,7 +18,8 @@ def filled(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, vizir.open(tmp_path_factory.mktemp("filled")) as library:
         patch.setattr(cache, "_CATCH_UP_ROWS", 2500)
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
-        patch.setattr(scanner, "_LARGE_FROM", 1)
+        for threshold in ("_LARGE_FROM", "_PLANNED_FROM", "_SIFTED_FROM"):
+            patch.setattr(scanner, threshold, 1)
         columns = fill(library, NAMES, COUNT)
         library.remove([str(row) for row in range(0, COUNT, 50)])
         yield library, columns

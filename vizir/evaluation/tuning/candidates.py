@@ -43,7 +43,7 @@ class Candidate:
         descriptor, present = bound.descriptor, table.rows[bound.descriptor].present
         distances = table.distances(bound, queries) / np.float32(bound.measure.typical(descriptor))
         distances[:, ~present] = distances[~present[queries]] = _ABSENT
-        effort = descriptor.length * bound.measure.effort(descriptor)
+        effort = descriptor.length * bound.effort
         label = bound.measure.label
         return cls(descriptor, label, label == find_measure(descriptor, None).label, effort, distances)
 

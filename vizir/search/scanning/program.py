@@ -84,7 +84,9 @@ class Program:
             measured = {*cube, *(dimension for dimension, weight in weights.items() if weight)}
         else:
             measured = set(range(len(self.axes))).difference(*(group.sum.weights for group in groups))
-        return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in sorted(measured)), *groups]
+        # Without a plan, the slow measures at least come last.
+        order = sorted(measured, key=lambda dimension: (self.axes.measures[dimension].effort, dimension))
+        return [*(Term(d, weights.get(d, 0), cube.get(d, FREE)) for d in order), *groups]
 
     def take_sieve(self) -> Sieve | None:
         """Puts a sieve before the stages, if sketches bound any of them. Each block then needs its table."""

@@ -24,7 +24,8 @@ from vizir.threads import in_parallel
 
 __all__ = ["ColumnScanner", "SnapshotScanner", "merge_rankings"]
 
-_LARGE_FROM = 2**16  # Rows. A smaller scan ends before another thread has woken. A plan repays at a quarter.
+_LARGE_FROM = 2**16  # Rows. A smaller scan ends before another thread has woken.
+_PLANNED_FROM, _SIFTED_FROM = 2**14, 2**15  # Rows. With fewer, neither repays its preparation.
 _CACHED_BYTES = 600_000
 _SCANS_A_PASS = 128  # Each may hold a mask of every row.
 
@@ -198,10 +199,10 @@ def _tasks(
         if scan.count and columns.absent != spellings:
             tasks.append(_Task(program, block, mask, columns, limit))
     size = sum(len(task.block) for task in tasks)
-    if scan.shortcuts and 4 * size >= _LARGE_FROM:
+    if scan.shortcuts and size >= _PLANNED_FROM:
         largest = max(tasks, key=lambda task: len(task.block))
         plan(program, largest.columns, len(largest.block))
-        if size >= _LARGE_FROM and (sieve := program.take_sieve()):
+        if size >= _SIFTED_FROM and (sieve := program.take_sieve()):
             for task in tasks:
                 task.addresses = sieve.table(task.block, task.columns)
     if tasks:

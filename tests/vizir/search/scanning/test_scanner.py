@@ -86,7 +86,8 @@ def world(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, vizir.open(tmp_path_factory.mktemp("world")) as library:
         patch.setattr(cache, "_CATCH_UP_ROWS", 2500)
         patch.setattr(cache, "LARGEST_SEGMENT", 2500)
-        patch.setattr(scanning, "_LARGE_FROM", 1)
+        for threshold in ("_LARGE_FROM", "_PLANNED_FROM", "_SIFTED_FROM"):
+            patch.setattr(scanning, threshold, 1)
         patch.setattr(scanning, "_SCANS_A_PASS", 3)
         patch.setattr(sieve, "_SMALLEST_TILED", 1)
         yield World(library)

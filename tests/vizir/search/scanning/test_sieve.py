@@ -49,7 +49,8 @@ def store(columns, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, vizir.open(tmp_path_factory.mktemp("sieve")) as library:
         patch.setattr(cache, "_CATCH_UP_ROWS", 11_000)
         patch.setattr(cache, "LARGEST_SEGMENT", 11_000)
-        patch.setattr(scanner, "_LARGE_FROM", 1)
+        for threshold in ("_LARGE_FROM", "_PLANNED_FROM", "_SIFTED_FROM"):
+            patch.setattr(scanner, threshold, 1)
         patch.setattr(sieve, "_SMALLEST_TILED", 1)
         names = [str(row) for row in range(COUNT)]
         library.add_descriptions(names[:COMPLETE], {name: rows[:COMPLETE] for name, rows in columns.items()})
