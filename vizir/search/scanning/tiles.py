@@ -54,8 +54,10 @@ class Tiles:
 
     @classmethod
     def load(cls, file: Path) -> "Tiles":
-        """Raises `OSError` or `ValueError` if the file is gone or damaged."""
+        """Raises `OSError` or `ValueError` if the file is gone, damaged or another's."""
         mapped = MappedFile(file)
+        if mapped.contents.get("name") != file.name:  # Kernels would read other rows, or past the end.
+            raise ValueError(f"{file} was written under another name")
         pools, origins, words = (mapped.next_array(*form) for form in mapped.contents["arrays"])
         mapped.check()
         return cls(Pooling(pools, origins, mapped.contents["factor"]), mapped.contents["error"], words)
@@ -64,7 +66,8 @@ class Tiles:
         pools, origins, factor = self._pooling
         arrays = [pools, origins, self._words]
         forms = [(array.dtype.str, len(array)) for array in arrays]
-        write_mapped(file, {"arrays": forms, "factor": factor, "error": self._error}, arrays)
+        contents = {"name": file.name, "arrays": forms, "factor": factor, "error": self._error}
+        write_mapped(file, contents, arrays)
 
     def comparison(self, query: Array, unit: float, keep_alive: list[Array]) -> tuple[float, ...]:
         """The fields of `COMPARISON`, for what `sketch_of_query` gave."""

@@ -163,6 +163,18 @@ def test_damaged_tiles_are_made_again(store, columns, tmp_path, damage):
     assert {file: file.read_bytes() for file in tile_files(tmp_path)} == sound
 
 
+def test_tiles_under_the_name_of_others_are_made_again(store, columns, tmp_path):
+    scan = scan_for(columns, 0, None)
+    view_of(store, tmp_path).scan([scan])
+    files = tile_files(tmp_path)
+    sound = [file.read_bytes() for file in files]
+    for file, content in zip(files, sound[1:] + sound[:1], strict=True):
+        file.write_bytes(content)
+
+    assert agrees_with_plain(view_of(store, tmp_path), scan)
+    assert [file.read_bytes() for file in files] == sound
+
+
 def test_on_a_full_disk_tiles_stay_in_memory_as_long_as_their_block(store, columns, tmp_path, monkeypatch):
     def refuse(_):
         raise OSError(errno.ENOSPC, "No space left on device")
