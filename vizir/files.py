@@ -12,6 +12,7 @@ from vizir.errors import StoreError
 from vizir.paths import AnyPath, shown
 
 PARTIAL = ".partial"
+_OPEN_FILES = "/proc/self/fd"
 
 
 @contextmanager
@@ -25,18 +26,30 @@ def naming_failure(file: AnyPath) -> Iterator[None]:
 
 @contextmanager
 def replacing(file: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
-    """`durable` also holds if the power fails."""
+    """`durable` also holds if the power fails, and on Linux leaves no draft if the process is killed."""
     draft = file.with_name(f".{secrets.token_hex(8)}{PARTIAL}")
     try:
-        with draft.open("xb") as stream:
+        nameless = _nameless_file(file.parent) if durable else None
+        with nameless or draft.open("xb") as stream:
             yield stream
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
+            if nameless:
+                # Only with a `src_dir_fd`, which an absolute path ignores, does Python follow this link.
+                os.link(f"{_OPEN_FILES}/{stream.fileno()}", draft, src_dir_fd=stream.fileno())
         draft.replace(file)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _nameless_file(folder: Path) -> BinaryIO | None:
+    """`None` where the system has none, as on FAT and NFS."""
+    if os.path.isdir(_OPEN_FILES):
+        with suppress(OSError):
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
 
 
 def write_cached(file: Path, content: bytes | memoryview) -> None:

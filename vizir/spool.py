@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, TypeVar
 
-from vizir.errors import StoreError
+from vizir.scratch import needing_room
 
 Value = TypeVar("Value")
 
@@ -26,12 +26,10 @@ class Spool(Sequence[Value]):
 
     def extend(self, values: Iterable[Value]) -> None:
         for content in map(pickle.dumps, values):
-            try:
+            with needing_room("a video"):
                 self._file.seek(self._offsets[-1])
                 self._file.write(content)
                 self._file.flush()
-            except OSError as error:
-                raise StoreError(f"The temporary folder cannot hold a video: {error.strerror}.") from error
             self._offsets.append(self._offsets[-1] + len(content))
 
     def __getitem__(self, position: int) -> Value:  # type: ignore[override]  # It has no slices.

@@ -8,12 +8,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from multiprocessing.connection import Pipe
 from typing import Any, TypeVar
 
 from vizir.errors import VizirError
 from vizir.indexing.extracting import StepListener
 from vizir.indexing.worker import DECODING, PAGE, STEP, WAITING
+from vizir.scratch import needing_room
 
 _SETUP_SECONDS = 300  # For starting and compiling, which no file is to blame for.
 _POLL_SECONDS = 0.2
@@ -40,8 +42,10 @@ class WorkerLostError(Exception):
 class WorkerProcess:
     def __init__(self, idle_seconds: int = IDLE_SECONDS) -> None:
         """With 0 it waits for work for ever."""
-        self._step = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._step.write(STEP.pack(0, 0, WAITING))
+        with needing_room("a worker's file"), ExitStack() as on_failure:
+            self._step = on_failure.enter_context(tempfile.TemporaryFile(buffering=0))
+            self._step.write(STEP.pack(0, 0, WAITING))
+            on_failure.pop_all()
         self._connection, far_end = Pipe()
         inherited = far_end.fileno(), self._step.fileno()
         arguments = map(str, (*inherited, os.getpid(), idle_seconds))

@@ -1,14 +1,14 @@
 """Takes in request bodies, within limits. No thread waits for a client."""
 
-import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from vizir.errors import StoreError, UnavailableError
+from vizir.scratch import scratch_folder
 from vizir_gateway.http import limits
 from vizir_gateway.http.replies import TooLargeError
 
@@ -39,14 +39,15 @@ class Bodies:
 
     @asynccontextmanager
     async def in_file(self, request: Request) -> AsyncIterator[Path]:
-        with tempfile.NamedTemporaryFile(prefix="vizir-import-") as file:
+        with ExitStack() as held:
             try:
-                async for chunk in _chunks(request, limits.LARGEST_IMPORT):
-                    await run_in_threadpool(file.write, chunk)
-                file.flush()
+                path = held.enter_context(scratch_folder()) / "import"
+                with path.open("wb") as file:
+                    async for chunk in _chunks(request, limits.LARGEST_IMPORT):
+                        await run_in_threadpool(file.write, chunk)
             except OSError as error:
                 raise StoreError(f"The server cannot hold this import: {error.strerror}.") from error
-            yield Path(file.name)
+            yield path
 
 
 async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:

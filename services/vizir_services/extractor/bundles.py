@@ -5,14 +5,16 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Protocol
 
 from msgspec.structs import replace
 
-from vizir.errors import NotFoundError, UnavailableError, VizirError
+from vizir.errors import NotFoundError, StoreError, UnavailableError, VizirError
 from vizir.indexing.extracting import Extraction, Task
 from vizir.indexing.supervisor import Supervisor, WorkerPool
 from vizir.library.interface.browsing import PIECE
+from vizir.scratch import scratch_folder
 from vizir_services.v1.extractor_pb2 import Bundle
 
 _JOBS_REMEMBERED = 256
@@ -56,7 +58,10 @@ class BundleWorker:
                 extractions, error = [], str(failure)
             if self._stopped:  # What it says of the workers that were killed is not true of their files.
                 raise UnavailableError("The extractor is stopping.")
-            self._desk.deliver(bundle.id, extractions, error)
+            try:
+                self._desk.deliver(bundle.id, extractions, error)
+            except StoreError as failure:  # After more tries the files would be blamed, as for a crash.
+                self._desk.deliver(bundle.id, [], str(failure))
 
     def abandon(self, job: str) -> None:
         with self._changed:
@@ -75,10 +80,10 @@ class BundleWorker:
         if all(task.content is not None for task in tasks):
             yield tasks
             return
-        with tempfile.TemporaryDirectory(prefix="vizir-video-") as folder:
+        with scratch_folder() as folder:
             yield [task if task.content is not None else self._copied(task, folder) for task in tasks]
 
-    def _copied(self, task: Task, folder: str) -> Task:
+    def _copied(self, task: Task, folder: Path) -> Task:
         path = os.path.join(tempfile.mkdtemp(dir=folder), os.path.basename(task.path))
         # A copy that is short fails as one file, when its hash is checked.
         with open(path, "wb") as file, suppress(NotFoundError):

@@ -1,12 +1,12 @@
 """Export and Import, which LibraryService and TransferService both have."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from vizir.errors import StoreError
 from vizir.library.transfer import ImportReport
+from vizir.scratch import scratch_folder
 from vizir_services.library import limits
 from vizir_services.library.paging import pieces
 from vizir_services.rpc.messages import to_message
@@ -32,7 +32,7 @@ class TransferServicer(TransferServiceServicer):
         name = b""
         try:
             # Nothing is taken from a damaged export, and only its end tells.
-            with tempfile.NamedTemporaryFile(prefix="vizir-import-") as file:
+            with scratch_folder() as folder, (folder / "import").open("wb") as file:
                 for chunk in limits.bounded(requests, limits.LARGEST_IMPORT):
                     limits.check_size(chunk.size, limits.LARGEST_IMPORT)
                     name = name or chunk.name

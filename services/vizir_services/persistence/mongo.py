@@ -6,7 +6,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +15,9 @@ from pymongo.errors import ConnectionFailure, PyMongoError
 from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError, StoreError, UnavailableError
+from vizir.scratch import needing_room
 from vizir.serial import Value, from_json, to_json
+from vizir.spool import in_lists
 from vizir.store.interface import Delta, Details, Profile, Store
 from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
@@ -169,10 +170,10 @@ class MongoStore(Store):
 
     def paths(self) -> Iterator[tuple[Array, list[str]]]:
         with self._using() as database:
-            for entries in _batches(database.files.find({"item": {"$exists": True}}, ["body"]), IDS_AT_ONCE):
+            for entries in in_lists(database.files.find({"item": {"$exists": True}}, ["body"]), IDS_AT_ONCE):
                 files = [file for file in _decoded(entries, FileRecord) if file.item and not file.missing]
                 yield id_array(file.item or "" for file in files), [file.path for file in files]
-            for entries in _batches(database.items.find(LIVING, ["filter_facts", "facts"]), IDS_AT_ONCE):
+            for entries in in_lists(database.items.find(LIVING, ["filter_facts", "facts"]), IDS_AT_ONCE):
                 named = [entry for entry in entries if entry["filter_facts"].endswith(DESCRIPTION)]
                 ids = np.array([entry["_id"] for entry in named], ID)
                 yield ids, [from_json(entry["facts"], Named).name for entry in named]
@@ -226,7 +227,7 @@ class MongoStore(Store):
 
     def dump(self) -> Iterator[Change]:
         # A standalone server has no snapshots. Spooling keeps a slow reader from holding up the writers.
-        with tempfile.TemporaryFile("w+") as spool:
+        with needing_room("a copy of the store"), tempfile.TemporaryFile("w+") as spool:
 
             def fill(state: State) -> None:
                 spool.seek(0)
@@ -312,7 +313,7 @@ class MongoStore(Store):
 
     def _changes(self, state: State) -> Iterator[Change]:
         def batches(collection: str, condition: Entry, size: int = _DUMP_BATCH) -> Iterator[list[Entry]]:
-            return _batches(self._database[collection].find(condition), size)
+            return in_lists(self._database[collection].find(condition), size)
 
         yield Change(descriptors=state.descriptors)
         has_payloads = bool(self._database.payloads.find_one())
@@ -326,10 +327,6 @@ class MongoStore(Store):
             yield Change(files=_decoded(entries, FileRecord))
         for entries in batches("documents", KEPT):
             yield Change(documents=_decoded(entries, Document))
-
-
-def _batches(cursor: Iterator[Entry], size: int) -> Iterator[list[Entry]]:
-    return iter(lambda: list(islice(cursor, size)), [])
 
 
 def _decoded(entries: Iterable[Entry], kind: type[Value]) -> list[Value]:

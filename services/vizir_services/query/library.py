@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import grpc
@@ -42,7 +43,12 @@ class MeshLibrary(StoredLibrary):
         pass
 
     def export_stream(self) -> Iterator[bytes]:
-        return download_export(self._transfers)
+        def begun() -> Iterator[bytes]:
+            pieces = download_export(self._transfers)
+            return chain([next(pieces)], pieces)
+
+        # Once a piece has gone to the caller, it is too late to start again.
+        yield from retried(begun, PATIENCE)
 
     def _restore(self, file: Path, name: str) -> ImportReport:
         return retried(lambda: upload_export(self._transfers, file, name), PATIENCE)
