@@ -36,6 +36,7 @@ from vizir.search.rows import Rows
 from vizir.search.schemes import Scheme, check_scheme_name
 from vizir.search.where import Where
 from vizir.store.records import LabelKind
+from vizir.store.video_parts import VIDEO_DIGITS
 from vizir_services.client.peers import Peers
 from vizir_services.library import limits, rows, wire
 from vizir_services.library.duplicates import duplicates_from
@@ -175,8 +176,12 @@ class RemoteLibrary(Library):
         self._peers.live().stub.AddDescriptions(iter(requests), timeout=_BULK)
 
     def _resolve(self, references: list[Reference]) -> list[str]:
-        requests = _reference_pages(references, pb.References)
-        return self._peers.read(lambda stub: [id for page in stub.Resolve(iter(requests)) for id in page.ids])
+        def resolved(requests: list[pb.References]) -> list[str]:
+            return self._peers.read(
+                lambda stub: [id for page in stub.Resolve(iter(requests)) for id in page.ids]
+            )
+
+        return list(dict.fromkeys(id for call in _calls(references, pb.References) for id in resolved(call)))
 
     def _item(self, id: str) -> Item:
         return wire.read_item(self._peers.read(lambda stub: stub.GetItem(_by_id(id))), Item)
@@ -225,11 +230,20 @@ class RemoteLibrary(Library):
     def _label(self, kind: LabelKind, name: str, references: list[Reference], attach: bool) -> int:
         number = common.LABEL_KIND_TAG if kind == "tag" else common.LABEL_KIND_COLLECTION
         page = partial(pb.LabelRequest, kind=number, name=name, detach=not attach)
-        return self._peers.live().stub.SetLabel(iter(_reference_pages(references, page)), timeout=_BULK).items
+        if len(references) > limits.MOST_REFERENCES:
+            # So that an unknown one changes nothing, and no item or video is counted in two calls.
+            distinct = {id[:VIDEO_DIGITS]: id for id in self._resolve(references)}
+            references = list(map(Reference, distinct.values()))
+        stub = self._peers.live().stub
+        return sum(stub.SetLabel(iter(call), timeout=_BULK).items for call in _calls(references, page))
 
     def _remove(self, references: list[Reference]) -> int:
-        requests = _reference_pages(references, pb.References)
-        return self._peers.live().stub.Remove(iter(requests), timeout=_BULK).items
+        if is_split := len(references) > limits.MOST_REFERENCES:
+            self._resolve(references)  # So that an unknown one changes nothing.
+        # One call may remove what the next names too.
+        calls = _calls(references, partial(pb.References, skip_unknown=is_split))
+        stub = self._peers.live().stub
+        return sum(stub.Remove(iter(call), timeout=_BULK).items for call in calls)
 
     def _save_scheme(self, name: str, scheme: Scheme | None) -> None:
         check_scheme_name(name)
@@ -269,9 +283,11 @@ def _by_id(id: str) -> pb.Reference:
     return pb.Reference(name=id.encode())
 
 
-def _reference_pages(references: list[Reference], page: Any) -> list[Any]:
-    return [
-        part
-        for batch in batches(references)
-        for part in pages(page(references=[to_message(reference, pb.Reference) for reference in batch]))
-    ]
+def _calls(references: list[Reference], page: Any) -> Iterator[list[Any]]:
+    """The pages of each call that it takes to send them."""
+    for share in batches(references, limits.MOST_REFERENCES):
+        yield [
+            part
+            for batch in batches(share)
+            for part in pages(page(references=[to_message(reference, pb.Reference) for reference in batch]))
+        ]

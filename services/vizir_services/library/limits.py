@@ -10,12 +10,15 @@ from vizir.errors import InvalidArgumentError
 from vizir.library.interface import Library
 from vizir.search.query import Query
 from vizir.search.where import Where
+from vizir_services.v1.library_pb2 import LabelRequest, References
 
 Wire = TypeVar("Wire", bound=Message)
+Page = TypeVar("Page", References, LabelRequest)
 
 MOST_UNARY_HITS = 1000
 MOST_HITS = 2_000_000
 MOST_RANKED = 20_000_000
+MOST_REFERENCES = MOST_HITS  # What one call returns, another takes back.
 LARGEST_REQUEST = 2**30
 LARGEST_IMPORT = 2**36
 NEEDS_A_STREAM = f"Search returns at most {MOST_UNARY_HITS:,} hits and 4 MiB. For more, call SearchBatch."
@@ -31,6 +34,18 @@ def bounded(requests: Iterable[Wire], limit: int = 0) -> Iterator[Wire]:
     for request in requests:
         check_size(size := size + request.ByteSize(), limit)
         yield request
+
+
+def reference_pages(requests: Iterable[Page]) -> list[Page]:
+    """All of a call's, which is refused as soon as they hold too many."""
+    received, count = [], 0
+    for request in bounded(requests):
+        if (count := count + len(request.references)) > MOST_REFERENCES:
+            raise InvalidArgumentError(
+                f"One call sends at most {MOST_REFERENCES:,} references. Send them in parts."
+            )
+        received.append(request)
+    return received
 
 
 def check_count(count: int, most: int) -> None:

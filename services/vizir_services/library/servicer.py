@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from vizir.errors import InvalidArgumentError
+from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.library.interface import Library
 from vizir.library.interface.browsing import PIECE
 from vizir.library.references import Reference
@@ -95,7 +95,8 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         yield from wire.item_pages(self._library.sample(request.k, where, seed), takes_packed(context))
 
     def Resolve(self, requests: Iterable[pb.References], context: object) -> Iterator[common.Ids]:
-        for ids in batches(self._library.ids(_references(bounded(requests))), _IDS_A_PAGE):
+        references = _references(limits.reference_pages(requests))
+        for ids in batches(self._library.ids(references), _IDS_A_PAGE):
             yield common.Ids(ids=ids)
 
     def GetItem(self, request: pb.Reference, context: object) -> pb.Item:
@@ -122,7 +123,7 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         return common.Empty()
 
     def SetLabel(self, requests: Iterable[pb.LabelRequest], context: object) -> pb.ItemCount:
-        received, library = list(bounded(requests)) or [pb.LabelRequest()], self._library
+        received, library = limits.reference_pages(requests) or [pb.LabelRequest()], self._library
         first = received[0]
         if first.kind == common.LABEL_KIND_TAG:
             change = library.untag if first.detach else library.tag
@@ -133,7 +134,10 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
         raise InvalidArgumentError("A label's kind is LABEL_KIND_TAG or LABEL_KIND_COLLECTION.")
 
     def Remove(self, requests: Iterable[pb.References], context: object) -> pb.ItemCount:
-        return pb.ItemCount(items=self._library.remove(_references(bounded(requests))))
+        references = _references(received := limits.reference_pages(requests))
+        if received and received[0].skip_unknown:
+            references = list(filter(self._is_known, references))
+        return pb.ItemCount(items=self._library.remove(references))
 
     def RemoveMissing(self, request: common.Empty, context: object) -> pb.ItemCount:
         return pb.ItemCount(items=self._library.remove_missing())
@@ -166,6 +170,13 @@ class LibraryServicer(TransferServicer, library_pb2_grpc.LibraryServiceServicer)
     def ListPlugins(self, request: common.Empty, context: object) -> Iterator[pb.PluginInfo]:
         for plugin in self._library.plugins():
             yield to_message(plugin, pb.PluginInfo)
+
+    def _is_known(self, reference: Reference) -> bool:
+        try:
+            self._library.ids(reference)
+        except NotFoundError:
+            return False
+        return True
 
     def _queries(self, requests: Iterable[pb.QueryBatch], most_results: int) -> list[Query]:
         queries = wire.queries_from(bounded(requests))

@@ -5,7 +5,7 @@ Searching and looking after a library. To add pictures, see MediaService and Job
 
 - No message is larger than 4 MiB. Where a request or reply is a stream of pages, its repeated fields
   continue from page to page. One page is often all there is.
-- A streamed request holds at most 1 GiB, except an import.
+- A streamed request holds at most 1 GiB, except an import, and at most 2,000,000 references.
 - A path is only a key into the library. The server never opens a path that it is sent.
 - Errors: INVALID_ARGUMENT for a request that cannot be right or is past a limit, NOT_FOUND for an unknown
   item or scheme, UNAVAILABLE if part of the library cannot be reached. Their text is written for people.
@@ -1138,16 +1138,20 @@ class References(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REFERENCES_FIELD_NUMBER: _builtins.int
+    SKIP_UNKNOWN_FIELD_NUMBER: _builtins.int
+    skip_unknown: _builtins.bool
+    """For Remove, on the first page: one that is not in the library is no error, as when a call is repeated."""
     @_builtins.property
     def references(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reference]: ...
     def __init__(
         self,
         *,
         references: _abc.Iterable[Global___Reference] | None = ...,
+        skip_unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["references", b"references"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["references", b"references", "skip_unknown", b"skip_unknown"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,7 +5,7 @@ Searching and looking after a library. To add pictures, see MediaService and Job
 
 - No message is larger than 4 MiB. Where a request or reply is a stream of pages, its repeated fields
   continue from page to page. One page is often all there is.
-- A streamed request holds at most 1 GiB, except an import.
+- A streamed request holds at most 1 GiB, except an import, and at most 2,000,000 references.
 - A path is only a key into the library. The server never opens a path that it is sent.
 - Errors: INVALID_ARGUMENT for a request that cannot be right or is past a limit, NOT_FOUND for an unknown
   item or scheme, UNAVAILABLE if part of the library cannot be reached. Their text is written for people.

@@ -1,4 +1,5 @@
 import socket
+import threading
 from contextlib import contextmanager
 
 import numpy as np
@@ -6,12 +7,16 @@ import pytest
 
 import vizir
 from tests.contract.comparing import Pair
+from tests.support.clips import write_cuts
 from tests.support.rows import fill, random_columns
 from vizir.errors import PermissionDeniedError, UnavailableError
 from vizir_services.library import limits, rows
 from vizir_services.library.servicer import add_library
+from vizir_services.rpc.channels import connect
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
+from vizir_services.v1.library_pb2 import LabelRequest, References
+from vizir_services.v1.library_pb2_grpc import LibraryServiceStub
 
 NAMES = ["color-layout", "edge-histogram"]
 
@@ -73,6 +78,44 @@ def test_limits(library, remote, monkeypatch):
     assert len(library) == 50
     assert len(remote.search("1", None, descriptors=NAMES, where={"tag": "few"})) == 2
     assert len(remote.search("1", None, descriptors=NAMES, offset=20)) == len(remote.items(offset=20)) == 30
+
+
+def test_too_many_references_are_refused_before_their_stream_ends(remote, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_REFERENCES", 3)
+    refused = threading.Event()
+
+    def unending(page):
+        yield from [page(references=[{}, {}])] * 2
+        refused.wait()
+
+    with connect(remote.location) as channel:
+        stub = LibraryServiceStub(channel)
+        try:
+            for call, page in (
+                (stub.Resolve, References),
+                (stub.Remove, References),
+                (stub.SetLabel, LabelRequest),
+            ):
+                with pytest.raises(vizir.InvalidArgumentError, match="at most 3 references"):
+                    list(call(unending(page), timeout=20))
+        finally:
+            refused.set()
+
+
+def test_the_client_splits_references_and_nothing_else_changes(library, remote, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_REFERENCES", 2)
+    fill(remote, NAMES, 6)
+    (tmp_path / "clips").mkdir()
+    library.index(clip := write_cuts(tmp_path / "clips" / "a.mp4"), NAMES, workers=1)
+    shots = library.items({"kind": "video", "level": "shot"})
+    named = ["1", "2", *shots, "1", clip.parent, "3", clip]
+    assert len(shots) == 3 and remote.ids(named) == library.ids(named)
+    for change in (remote.remove, lambda items: remote.tag(items, "new")):
+        with pytest.raises(vizir.NotFoundError, match="absent"):
+            change([*named, "absent"])
+    assert (len(library), library.count({"tag": "new"})) == (7, 0)
+    assert remote.tag(named, "new") == library.count({"tag": "new"}) == 4
+    assert (remote.remove(named), len(library)) == (4, 3)
 
 
 def test_a_plugin_is_needed_only_on_the_server(library, remote, monkeypatch):
