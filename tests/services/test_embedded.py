@@ -7,6 +7,7 @@ import pytest
 import vizir
 from tests.support.pictures import draw
 from vizir_services.embedded import running
+from vizir_services.persistence import store_servicer
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
 
@@ -42,3 +43,14 @@ def test_an_import_does_not_widen_the_roots(library, photos, tmp_path):
             assert cropped(remote, photos / "00.png")
             with pytest.raises(vizir.NotFoundError, match="cannot be cropped"):
                 cropped(remote, outside)
+
+
+def test_a_client_indexes_with_the_calls_that_the_first_release_serves(photos, tmp_path, monkeypatch):
+    for later in ("revision-and-items", "details-with-videos", "document"):
+        monkeypatch.delitem(store_servicer._READERS, later)
+
+    with served(tmp_path / "served") as remote:
+        first = remote.index(photos, "color-layout", exclude="00.*")
+        again = remote.index(photos, "color-layout")
+
+    assert (again.added, again.unchanged) == (0, first.added) != (0, 0)

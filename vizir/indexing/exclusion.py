@@ -49,7 +49,9 @@ def check_rules_document(document: Document) -> None:
 
 def remembered_rules(store: Store, new: Iterable[Rule]) -> list[Rule]:
     """Rules stay with their folder, so that a later scan does not let in what an earlier one kept out."""
-    known = body_of(stored, _Setting).rules if (stored := store.document(_KIND, _NAME)) else []
+    # A client runs this too, and a server of the first release has no call for a single document.
+    stored = [document for document in store.documents(_KIND) if document.name == _NAME]
+    known = body_of(stored[0], _Setting).rules if stored else []
     rules = {(rule.folder, rule.pattern): rule for rule in known}
     for rule in new:
         rules.pop((rule.folder, rule.pattern), None)
