@@ -22,6 +22,7 @@ COMMON_OPTIONS = (
     # Streams have no deadline, so pings find out that the other end has vanished.
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),  # Else gRPC waits its own minute, whatever the line above says.
     ("grpc.http2.max_pings_without_data", 0),
 )
 _OPTIONS = (

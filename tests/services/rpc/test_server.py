@@ -1,5 +1,6 @@
 import socket
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ from prometheus_client import REGISTRY
 from tests.support.processes import wait_until
 from tests.support.servers import tool
 from vizir import errors
-from vizir_services.rpc import guard
+from vizir_services.rpc import channels, guard
 from vizir_services.rpc.channels import MESSAGE_LIMIT, connect
 from vizir_services.rpc.health import check_health
 from vizir_services.rpc.server import Server, time_left
@@ -212,3 +213,33 @@ def test_grpcurl_finds_the_services_by_reflection():
         assert MEDIA.full_name in grpcurl("list").split()
         assert f"rpc {MEDIA.methods[0].name}" in grpcurl("describe", MEDIA.full_name)
         assert '"SERVING"' in grpcurl("grpc.health.v1.Health/Check")
+
+
+FREEZING = """
+import os, signal, threading, grpc
+from vizir_services.rpc.server import Server
+from vizir_services.settings import Settings
+@grpc.unary_stream_rpc_method_handler
+def freeze(*_):
+    os.kill(os.getpid(), signal.SIGSTOP)
+    signal.pause()
+server = Server(Settings(listen="127.0.0.1:0"))
+server.grpc.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("test", {"Freeze": freeze})])
+server.start()
+print(server.address, flush=True)
+threading.Event().wait()
+"""
+
+
+def test_pings_end_a_stream_from_a_frozen_server(monkeypatch):
+    hurried = [(key, value // 20 if key.endswith("_ms") else value) for key, value in channels._OPTIONS]
+    monkeypatch.setattr(channels, "_OPTIONS", hurried)
+    with subprocess.Popen([sys.executable, "-c", FREEZING], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with (
+                connect(server.stdout.readline().strip()) as channel,
+                pytest.raises(errors.UnavailableError, match="ping timeout"),
+            ):
+                list(channel.unary_stream("/test/Freeze")(b"", timeout=30))
+        finally:
+            server.kill()
