@@ -128,6 +128,11 @@ class _RemoteIndexJob(IndexJob):
     def _upload(self, task: Task) -> bool:
         try:
             check_upload_size(task.size)
+        except InvalidArgumentError as error:
+            reason = f"{error} Put the file within the server's roots."
+            self._ledger.accept(Extraction(task.id, troubles=[Trouble("skipped", "read", reason)]))
+            return False
+        try:
             if is_video_file(task.path):
                 return self._upload_video(task)
             content = content_of(task)

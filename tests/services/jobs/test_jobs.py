@@ -176,3 +176,12 @@ def test_old_jobs_are_pruned(mesh, channel):
     wait_until(lambda: {d.name for d in store.documents() if d.kind.startswith("job")} == kept)
     with vizir.open(mesh.address) as remote:
         assert {job.id for job in remote.jobs()} == kept
+
+
+def test_a_file_too_large_to_upload_is_skipped(remote, tmp_path, monkeypatch):
+    photo = draw(tmp_path / "large.png", 987_654)
+    with monkeypatch.context() as patch:
+        patch.setattr("vizir.library.originals.LARGEST_UPLOAD", 15)
+        report = remote.index(photo, "color-layout")
+    assert (report.skipped, report.failed) == (1, 0) and "at most 15 bytes" in report.problems[0].reason
+    assert remote.index(photo, "color-layout").added == 1
