@@ -36,8 +36,9 @@ def test_too_many_examples_are_refused_before_any_is_read(library):
     assert "not 1001" in vizir("search", *names, code=1).stderr
 
 
-def test_a_file_too_large_for_the_memory_gives_a_message(tmp_path):
+def test_a_file_too_large_for_the_memory_gives_a_message(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # Each thread counts against the cap.
     with open(tmp_path / "query.json", "wb") as file:
-        file.truncate(2**33)
-    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (2**31, 2**31))
+        file.truncate(2**29)  # The most that a saved query may hold.
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (2**29, 2**29))
     assert "not enough memory" in vizir("search", "--query", file.name, code=1, preexec_fn=cap).stderr
