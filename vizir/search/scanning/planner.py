@@ -44,7 +44,7 @@ def _in_rounds(program: Program, groups: list[Group], columns: Columns) -> list[
     costs = {kind: _cost(program, Term(dimension, 0), columns) for kind, dimension in samples.items()}
     round_of, last, spent = {}, 0, 0.0
     for kind in sorted(costs, key=costs.__getitem__):
-        last += spent > 0 and costs[kind] > max(spent / 2, _WORTH_A_ROUND)
+        last += spent > 0 and costs[kind] > max(spent / 3, _WORTH_A_ROUND)
         round_of[kind], spent = last, spent + costs[kind]
     rounds: list[list[Group]] = [[] for _ in range(last + 1)]
     for group in groups:
