@@ -18,7 +18,7 @@ from tests.soak.killer import Killer
 from tests.soak.leaks import leaks, private_bytes
 from tests.soak.state import differing, first_difference, state_of
 from tests.support.mesh import Mesh
-from vizir_services.persistence.retrying import retried
+from vizir_services.rpc.retrying import retried
 
 CLIENTS = 4
 SPARED = ("query-2", "extractor-1")  # They live long enough to show a leak.

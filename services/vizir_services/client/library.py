@@ -40,9 +40,9 @@ from vizir.store.video_parts import VIDEO_DIGITS
 from vizir_services.client.peers import Peers
 from vizir_services.library import limits, rows, wire
 from vizir_services.library.duplicates import duplicates_from
-from vizir_services.library.paging import PAGE_BYTES, batches, pages, pieces
 from vizir_services.library.transfers import download_export, upload_export
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.paging import PAGE_BYTES, batches, pages, pieces
 from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb
 from vizir_services.v1.jobs_pb2 import JobId

@@ -10,8 +10,8 @@ from msgspec import Struct
 from vizir import errors
 from vizir.evaluation.assessment import Kind
 from vizir_services.evaluation.kinds import KINDS, NO_EVALUATION
-from vizir_services.persistence.retrying import OUTAGE_SECONDS
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.retrying import OUTAGE_SECONDS
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.evaluation_pb2 import EvaluationId
 from vizir_services.v1.evaluation_pb2_grpc import EvaluationServiceStub

@@ -17,9 +17,9 @@ from vizir.search.examples import Described
 from vizir.search.query import Example
 from vizir_services.bus import Bus
 from vizir_services.extractor.roster import NO_EXTRACTOR, Roster
-from vizir_services.persistence.remote_media import CHUNK
-from vizir_services.persistence.retrying import retried
 from vizir_services.rpc.channels import connect
+from vizir_services.rpc.paging import pieces
+from vizir_services.rpc.retrying import retried
 from vizir_services.settings import Settings
 from vizir_services.v1.extractor_pb2 import DescribeRequest, ExampleDescription
 from vizir_services.v1.extractor_pb2_grpc import ExtractorServiceStub
@@ -60,16 +60,15 @@ class RemoteDescriber:
 
 
 def _requests(example: Example, descriptors: Sequence[Descriptor]) -> Iterator[DescribeRequest]:
-    content = example.content or b""
+    chunks = pieces(example.content or b"")
     first = DescribeRequest(
-        content=content[:CHUNK],
+        content=next(chunks, b""),
         text=example.text,
         crop=example.crop,
         name=os.fsencode(example.name),
         descriptors=[stored_form(descriptor).spelling for descriptor in descriptors],
     )
-    rest = [DescribeRequest(content=content[at : at + CHUNK]) for at in range(CHUNK, len(content), CHUNK)]
-    return iter([first, *rest])
+    return iter([first, *(DescribeRequest(content=data) for data in chunks)])
 
 
 def _description(descriptor: Descriptor, answer: ExampleDescription) -> Description | str:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from vizir.indexing.extracting import Extraction, Task
 from vizir.spool import in_lists
-from vizir_services.library.paging import pages
 from vizir_services.persistence.remote_media import RemoteMedia
-from vizir_services.persistence.retrying import PATIENCE, retried
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.paging import pages
+from vizir_services.rpc.retrying import PATIENCE, retried
 from vizir_services.v1 import extractor_pb2 as wire
 from vizir_services.v1.extractor_pb2_grpc import BundleServiceStub
 

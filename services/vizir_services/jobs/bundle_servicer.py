@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from vizir.indexing.extracting import Extraction
 from vizir_services.extractor.bundles import Desk
-from vizir_services.library.paging import PAGE_BYTES, pieces
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.paging import PAGE_BYTES, pieces
 from vizir_services.v1 import extractor_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.extractor_pb2_grpc import BundleServiceServicer

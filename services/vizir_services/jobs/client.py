@@ -28,8 +28,8 @@ from vizir_services.extractor.roster import NO_EXTRACTOR
 from vizir_services.jobs.records import PARTS_AT_ONCE, JobOptions
 from vizir_services.persistence.remote_media import CHUNK, RemoteMedia
 from vizir_services.persistence.remote_store import RemoteStore
-from vizir_services.persistence.retrying import OUTAGE_SECONDS, PATIENCE, retried
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.retrying import OUTAGE_SECONDS, PATIENCE, retried
 from vizir_services.v1 import jobs_pb2 as wire
 from vizir_services.v1.jobs_pb2_grpc import JobServiceStub
 

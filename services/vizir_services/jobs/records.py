@@ -17,6 +17,7 @@ from vizir.indexing.survey import retire_replaced
 from vizir.labels import label_name
 from vizir.paths import is_within
 from vizir.serial import from_builtins
+from vizir.spool import in_lists
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, FileRecord, Integer, ItemId, StoredDescriptor
 
@@ -95,8 +96,7 @@ def deletions(store: Store, id: str, *subjects: str) -> list[Document]:
 
 
 def in_parts(members: Sequence[Part]) -> Iterator[list[Part]]:
-    for start in range(0, len(members), PARTS_AT_ONCE):
-        yield list(members[start : start + PARTS_AT_ONCE])
+    return in_lists(members, PARTS_AT_ONCE)
 
 
 def _kind(id: str, subject: str) -> str:

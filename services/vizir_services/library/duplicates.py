@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from vizir.duplicates.records import Duplicates
 from vizir.items import Hit, Hits
-from vizir_services.library.paging import batches, pages
 from vizir_services.library.wire import read_item, write_item
+from vizir_services.rpc.paging import batches, pages
 from vizir_services.v1 import library_pb2 as pb
 
 

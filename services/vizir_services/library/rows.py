@@ -16,7 +16,7 @@ from vizir.parameters import parse
 from vizir.search.rows import Rows
 from vizir.store.records import StoredDescriptor
 from vizir_services.library.limits import check_size
-from vizir_services.library.paging import PAGE_BYTES
+from vizir_services.rpc.paging import PAGE_BYTES
 from vizir_services.v1 import library_pb2 as pb
 
 _DTYPES = {np.dtype(kind).name: np.dtype(kind).newbyteorder("<") for kind in ROW_TYPES}

@@ -13,11 +13,11 @@ from vizir.search.where import Where
 from vizir_services.library import limits, rows, wire
 from vizir_services.library.duplicates import duplicate_pages
 from vizir_services.library.limits import bounded
-from vizir_services.library.paging import PAGE_BYTES, batches, pages
 from vizir_services.library.transfer_servicer import TransferServicer
 from vizir_services.rpc.channels import MESSAGE_LIMIT
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.packing import takes_packed
+from vizir_services.rpc.paging import PAGE_BYTES, batches, pages
 from vizir_services.rpc.server import Server
 from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb

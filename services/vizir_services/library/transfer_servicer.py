@@ -8,8 +8,8 @@ from vizir.errors import StoreError
 from vizir.library.transfer import ImportReport
 from vizir.scratch import scratch_folder
 from vizir_services.library import limits
-from vizir_services.library.paging import pieces
 from vizir_services.rpc.messages import to_message
+from vizir_services.rpc.paging import pieces
 from vizir_services.v1 import library_pb2 as pb
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.transfer_pb2_grpc import TransferServiceServicer

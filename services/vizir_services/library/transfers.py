@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vizir.library.transfer import ImportReport
 from vizir_services.library import limits
-from vizir_services.library.paging import PAGE_BYTES
 from vizir_services.rpc.messages import from_message
+from vizir_services.rpc.paging import PAGE_BYTES
 from vizir_services.v1 import library_pb2 as pb
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.library_pb2_grpc import LibraryServiceStub

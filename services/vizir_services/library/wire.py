@@ -16,9 +16,9 @@ from vizir.items import Hit, Hits, Item
 from vizir.search.plan import Step
 from vizir.search.query import MOST_QUERIES, NOT_A_BATCH, Query
 from vizir.store.records import KINDS
-from vizir_services.library.paging import PAGE_BYTES, batches, pages
 from vizir_services.rpc.messages import from_message, to_fields, to_message
 from vizir_services.rpc.packing import packed
+from vizir_services.rpc.paging import PAGE_BYTES, batches, pages
 from vizir_services.v1 import common_pb2
 from vizir_services.v1 import library_pb2 as pb
 

@@ -10,9 +10,9 @@ import grpc
 from vizir.errors import InvalidArgumentError
 from vizir.serial import from_builtins
 from vizir.store.records import ItemId, id_from
-from vizir_services.library.paging import batches
 from vizir_services.persistence.media import Media
 from vizir_services.persistence.remote_media import CHUNK, thumbnail_pages
+from vizir_services.rpc.paging import batches, pieces
 from vizir_services.v1.common_pb2 import Empty, Ids
 from vizir_services.v1.media_pb2 import (
     LackingRequest,
@@ -47,10 +47,9 @@ class MediaServicer(MediaServiceServicer):
 
     def Download(self, request: MediaId, context: grpc.ServicerContext) -> Iterator[MediaChunk]:
         if original := self._media.original(_checked(request.id)):
-            content, name = original.content or b"", os.fsencode(original.name)
-            yield MediaChunk(data=content[:CHUNK], name=name)
-            for start in range(CHUNK, len(content), CHUNK):
-                yield MediaChunk(data=content[start : start + CHUNK])
+            chunks = pieces(original.content or b"", CHUNK)
+            yield MediaChunk(data=next(chunks, b""), name=os.fsencode(original.name))
+            yield from (MediaChunk(data=data) for data in chunks)
 
     def ReadRange(self, request: MediaRange, context: grpc.ServicerContext) -> MediaChunk:
         size = min(request.size, CHUNK)

@@ -13,9 +13,10 @@ from vizir.errors import UnavailableError
 from vizir.library.originals import check_upload_size
 from vizir.paths import AnyPath
 from vizir.search.query import Example
+from vizir.spool import in_lists
 from vizir.store.records import id_from
-from vizir_services.persistence.retrying import PATIENCE, retried
-from vizir_services.persistence.store_messages import pages
+from vizir_services.rpc.paging import pages
+from vizir_services.rpc.retrying import PATIENCE, retried
 from vizir_services.v1.common_pb2 import Ids
 from vizir_services.v1.media_pb2 import (
     LackingRequest,
@@ -48,8 +49,7 @@ class RemoteMedia:
     def lacking(self, ids: Sequence[str], paths: Mapping[str, str] | None = None) -> list[str]:
         """The ids that need an upload. `paths` says, by id, where a shared mount may hold them."""
         lacking: list[str] = []
-        for start in range(0, len(ids), _IDS_AT_ONCE):
-            some = ids[start : start + _IDS_AT_ONCE]
+        for some in in_lists(ids, _IDS_AT_ONCE):
             places = {id: os.fsencode(paths[id]) for id in some if id in paths} if paths else {}
             call = partial(self._stub.Lacking, LackingRequest(ids=some, paths=places), timeout=_DEADLINE)
             lacking += retried(call, self._patience).ids

@@ -20,18 +20,17 @@ from vizir.store.records import (
     Revision,
     StoredDescriptor,
 )
-from vizir_services.library.paging import batches
-from vizir_services.persistence.retrying import PATIENCE, Result, retried
 from vizir_services.persistence.store_messages import (
     Records,
     Request,
     Subject,
     delta_from,
-    pages,
     paths_from,
     records_from,
 )
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.paging import batches, pages
+from vizir_services.rpc.retrying import PATIENCE, Result, retried
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.store_pb2_grpc import StoreServiceStub

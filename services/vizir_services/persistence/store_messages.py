@@ -9,7 +9,6 @@ from msgspec import Meta, Struct, msgpack
 
 from vizir.arrays import Array
 from vizir.columns.block import FACTS, ID, Block
-from vizir.errors import InvalidArgumentError
 from vizir.serial import from_json, record_json
 from vizir.store.interface import Delta, Profile
 from vizir.store.records import (
@@ -24,12 +23,11 @@ from vizir.store.records import (
     Revision,
     StoredDescriptor,
 )
-from vizir_services.rpc.messages import Wire, from_message, to_message
+from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.packing import packed
+from vizir_services.rpc.paging import PAGE_BYTES, pieces
 from vizir_services.v1.store_pb2 import DeltaPart, StorePaths, StoreRecords, StoreReply, StoreRevision
 
-PAGE = 2**21  # Bytes.
-LARGEST_RECORD = 2**22 - 2**10
 LARGEST_CHANGE = 2**29
 
 Subject = Literal[
@@ -78,35 +76,19 @@ _unpack = msgpack.Decoder(Records).decode
 
 
 def reply_with(records: Records, may_pack: bool) -> StoreReply:
-    if may_pack and (content := packed(records, PAGE)):
+    if may_pack and (content := packed(records, PAGE_BYTES)):
         return StoreReply(packed=content)
     reply = StoreReply(records=to_message(records, StoreRecords))
-    return reply if reply.ByteSize() <= PAGE else StoreReply(too_large=True)
+    return reply if reply.ByteSize() <= PAGE_BYTES else StoreReply(too_large=True)
 
 
 def records_from(reply: StoreReply) -> Records:
     return _unpack(reply.packed) if reply.packed else from_message(reply.records, Records)
 
 
-def pages(message: Wire) -> Iterator[Wire]:
-    """Cuts a message whose fields are all repeated into messages that merge to it."""
-    size, fields = message.ByteSize(), message.ListFields()
-    if size <= PAGE:
-        yield message
-    elif len(fields) > 1 or len(fields[0][1]) > 1:
-        for field, records in fields:
-            step = max(1, len(records) * PAGE // (2 * size))
-            for start in range(0, len(records), step):
-                yield from pages(type(message)(**{field.name: records[start : start + step]}))
-    elif size <= LARGEST_RECORD:
-        yield message
-    else:
-        raise InvalidArgumentError(f"A record of {size:,} bytes is too large to send: the limit is 4 MiB.")
-
-
 def path_pages(ids: Array, paths: list[str]) -> Iterator[StorePaths]:
     page = StorePaths(ids=ids.tobytes(), paths=record_json(paths))
-    if (half := len(paths) // 2) and page.ByteSize() > PAGE:
+    if (half := len(paths) // 2) and page.ByteSize() > PAGE_BYTES:
         yield from path_pages(ids[:half], paths[:half])
         yield from path_pages(ids[half:], paths[half:])
     else:
@@ -119,12 +101,11 @@ def paths_from(page: StorePaths) -> tuple[Array, list[str]]:
 
 def delta_parts(delta: Delta) -> Iterator[DeltaPart]:
     yield DeltaPart(last=delta.last, revision=to_message(delta.revision, StoreRevision))
-    superseded = delta.superseded.tobytes()
-    for start in range(0, len(superseded), PAGE):
-        yield DeltaPart(superseded=superseded[start : start + PAGE])
+    for piece in pieces(delta.superseded.tobytes()):
+        yield DeltaPart(superseded=piece)
     for block in delta.blocks:
         row_size = ID.itemsize + FACTS.itemsize + sum(column[0].nbytes for column in block.columns.values())
-        step = max(1, PAGE // row_size)
+        step = max(1, PAGE_BYTES // row_size)
         for start in range(0, len(block), step):
             rows = slice(start, start + step)
             part = DeltaPart(ids=block.ids[rows].tobytes(), facts=block.facts[rows].tobytes())
@@ -135,15 +116,15 @@ def delta_parts(delta: Delta) -> Iterator[DeltaPart]:
 
 def delta_from(parts: Iterable[DeltaPart]) -> Delta:
     first, *rest = parts
-    pieces: defaultdict[Profile, list[Block]] = defaultdict(list)
+    by_profile: defaultdict[Profile, list[Block]] = defaultdict(list)
     for part in rest:
         if part.ids:
             ids = np.frombuffer(part.ids, ID)
             columns = {c.identity: np.frombuffer(c.rows, c.dtype).reshape(len(ids), -1) for c in part.columns}
-            pieces[tuple(columns)].append(Block(ids, np.frombuffer(part.facts, FACTS), columns))
+            by_profile[tuple(columns)].append(Block(ids, np.frombuffer(part.facts, FACTS), columns))
     return Delta(
         first.last,
         from_message(first.revision, Revision),
-        [Block.joined(blocks) for blocks in pieces.values()],
+        [Block.joined(blocks) for blocks in by_profile.values()],
         np.frombuffer(b"".join(part.superseded for part in rest), ID),
     )

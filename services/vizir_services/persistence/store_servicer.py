@@ -17,11 +17,11 @@ from vizir_services.persistence.store_messages import (
     Request,
     Subject,
     delta_parts,
-    pages,
     path_pages,
     reply_with,
 )
 from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.paging import pages
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.store_pb2_grpc import StoreServiceServicer, add_StoreServiceServicer_to_server

@@ -17,8 +17,8 @@ from vizir.store.interface import Store
 from vizir_services.extractor.describer import RemoteDescriber
 from vizir_services.library.transfers import download_export, upload_export
 from vizir_services.persistence.remote_media import RemoteMedia
-from vizir_services.persistence.retrying import PATIENCE, retried
 from vizir_services.query.scanner import MeshScanner
+from vizir_services.rpc.retrying import PATIENCE, retried
 from vizir_services.v1.transfer_pb2_grpc import TransferServiceStub
 
 

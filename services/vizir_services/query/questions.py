@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from google.protobuf.message import DecodeError, Message
@@ -13,11 +13,9 @@ from vizir.errors import InvalidArgumentError
 from vizir.search.plan import Ranking, Scan, Step
 from vizir.search.where import Where
 from vizir.store.records import Revision
-from vizir_services.rpc.messages import from_message, to_message
+from vizir_services.rpc.messages import Wire, from_message, to_message
+from vizir_services.rpc.paging import pieces
 from vizir_services.v1 import common_pb2, peer_pb2
-
-PIECE_BYTES = 2**20
-Wire = TypeVar("Wire", bound=Message)
 
 
 class Listing(NamedTuple):
@@ -80,14 +78,14 @@ class Answer:
 
 
 def in_pieces(message: Message) -> Iterator[peer_pb2.PeerPiece]:
-    content = message.SerializeToString()
-    for start in range(0, len(content), PIECE_BYTES):
-        yield peer_pb2.PeerPiece(content=content[start : start + PIECE_BYTES])
+    return (peer_pb2.PeerPiece(content=piece) for piece in pieces(message.SerializeToString()))
 
 
-def from_pieces(pieces: Iterable[peer_pb2.PeerPiece], kind: type[Wire], most_bytes: int = 2**31 - 1) -> Wire:
+def from_pieces(
+    received: Iterable[peer_pb2.PeerPiece], kind: type[Wire], most_bytes: int = 2**31 - 1
+) -> Wire:
     content = bytearray()
-    for piece in pieces:
+    for piece in received:
         content += piece.content
         if len(content) > most_bytes:
             raise InvalidArgumentError(

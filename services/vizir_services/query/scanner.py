@@ -17,8 +17,9 @@ from vizir.store.records import Revision
 from vizir_services.query.holding import Holding
 from vizir_services.query.membership import Membership, Peer
 from vizir_services.query.pager import Pager
-from vizir_services.query.questions import PIECE_BYTES, Answer, Listing, Question, from_pieces, in_pieces
+from vizir_services.query.questions import Answer, Listing, Question, from_pieces, in_pieces
 from vizir_services.query.sharding import share_out
+from vizir_services.rpc.paging import PAGE_BYTES
 from vizir_services.v1.peer_pb2 import PeerAnswer, PeerPiece
 
 _STARTING_SECONDS = 20
@@ -130,7 +131,7 @@ class _Inquiry:
     def _start_call(self, peer: Peer, shards: Shards) -> Iterator[PeerPiece]:
         message = self._question.to_message(shards)
         with peer.link.calling() as stub:
-            if message.ByteSize() <= PIECE_BYTES:  # Streaming a request costs another thread.
+            if message.ByteSize() <= PAGE_BYTES:  # Streaming a request costs another thread.
                 return stub.Ask(message, timeout=_LONGEST_SCAN)
             return stub.AskInPieces(in_pieces(message), timeout=_LONGEST_SCAN)
 

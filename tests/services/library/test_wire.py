@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from vizir.errors import InvalidArgumentError
 from vizir.items import Hit, Hits, Item
 from vizir.search.plan import Step
-from vizir_services.library import paging, wire
+from vizir_services.library import wire
+from vizir_services.rpc import paging
 from vizir_services.v1 import library_pb2 as pb
 
 names = st.binary(max_size=8).map(os.fsdecode)

@@ -1,4 +1,4 @@
-"""Calls to the persistence service can be repeated, so they outlast its restart."""
+"""Repeats a call that is safe to repeat, so that it outlasts the restart of a service."""
 
 import time
 from collections.abc import Callable
