@@ -1,6 +1,5 @@
 """Where evaluations wait for their turn: on JetStream, or in this process."""
 
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from vizir.errors import VizirError
 from vizir_services.bus import Bus
 from vizir_services.evaluation.runner import Enqueue, Runner
 from vizir_services.jobs.work_queue import WorkQueue
+from vizir_services.repeating import repeating
 from vizir_services.v1.evaluation_pb2 import EvaluationId
 
 _REQUEUED_EVERY = 5.0  # Seconds.
@@ -20,20 +20,17 @@ def evaluation_queue(bus: Bus) -> WorkQueue[EvaluationId]:
 
 @contextmanager
 def working_from_nats(runner: Runner, bus: Bus) -> Iterator[Enqueue]:
-    queue, stopping = evaluation_queue(bus), threading.Event()
+    queue = evaluation_queue(bus)
 
     def requeue_lost() -> None:
-        while not stopping.wait(_REQUEUED_EVERY):
-            with suppress(VizirError):
-                if not queue.backlog():
-                    runner.requeue(queue.put)
+        with suppress(VizirError):
+            if not queue.backlog():
+                runner.requeue(queue.put)
 
-    threading.Thread(target=requeue_lost, name="requeue", daemon=True).start()
-    with queue.serving(runner.run, threads=1):
+    with queue.serving(runner.run, threads=1), repeating(requeue_lost, _REQUEUED_EVERY):
         try:
             yield queue.put
         finally:
-            stopping.set()
             runner.stop()
 
 

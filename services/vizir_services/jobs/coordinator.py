@@ -25,6 +25,7 @@ from vizir_services.jobs.queues import Queue
 from vizir_services.jobs.records import FILES, PROBLEMS, JobFile, JobOptions, JobRecord, Page
 from vizir_services.jobs.run import Run
 from vizir_services.persistence.media import Media
+from vizir_services.repeating import repeating
 from vizir_services.v1.extractor_pb2 import Bundle
 
 MOST_RUNNING = 64
@@ -46,7 +47,6 @@ class Coordinator:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        checker = threading.Thread(target=self._replace_lost_bundles, name="vizir-jobs", daemon=True)
         with self._queue.running(self):
             try:
                 for record in sorted(records.stored_jobs(self._store), key=lambda record: record.job.started):
@@ -54,8 +54,8 @@ class Coordinator:
                         self._run(record, self._pages(record))
                     else:
                         self._ended[record.job.id] = record
-                checker.start()
-                yield
+                with repeating(self._replace_lost_bundles, _CHECK_SECONDS):
+                    yield
             finally:
                 self._stopping.set()
                 for run in list(self._runs.values()):
@@ -188,14 +188,13 @@ class Coordinator:
 
     def _replace_lost_bundles(self) -> None:
         """A bundle leaves the queue only after it was delivered, so a shortfall means a loss."""
-        while not self._stopping.wait(_CHECK_SECONDS):
-            before = [(run, run.queued()) for run in list(self._runs.values())]
-            if not any(ids for _, ids in before):
-                continue
-            with suppress(VizirError):
-                held = self._queue.backlog()
-                expected = [(run, ids & run.queued()) for run, ids in before]
-                if held < sum(len(ids) for _, ids in expected):
-                    logging.getLogger(__name__).warning("The queue lost bundles, so they are put again.")
-                    for run, ids in expected:
-                        run.queue_again(ids)
+        before = [(run, run.queued()) for run in list(self._runs.values())]
+        if not any(ids for _, ids in before):
+            return
+        with suppress(VizirError):
+            held = self._queue.backlog()
+            expected = [(run, ids & run.queued()) for run, ids in before]
+            if held < sum(len(ids) for _, ids in expected):
+                logging.getLogger(__name__).warning("The queue lost bundles, so they are put again.")
+                for run, ids in expected:
+                    run.queue_again(ids)

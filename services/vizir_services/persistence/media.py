@@ -1,12 +1,9 @@
 """The originals and thumbnails in a data folder, which is laid out like an embedded library's."""
 
-import logging
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from vizir.errors import VizirError
 from vizir.library.embedded import CACHE
 from vizir.library.originals import ORIGINALS, Originals
 from vizir.paths import AnyPath
@@ -14,6 +11,7 @@ from vizir.search.query import Example
 from vizir.store.interface import Store
 from vizir.store.records import Change
 from vizir.thumbnails import ThumbnailFolder
+from vizir_services.repeating import repeating
 
 _SWEEP_EVERY = 3600  # Seconds.
 
@@ -51,25 +49,9 @@ class Media(ThumbnailFolder):
     def keep_all(self, contents: Iterable[bytes]) -> list[str]:
         return self._originals.keep_all([[content] for content in contents])
 
-    @contextmanager
-    def sweeping(self) -> Iterator[None]:
+    def sweeping(self) -> AbstractContextManager[None]:
         """Meanwhile, uploads that came to nothing are deleted from time to time."""
-        stop = threading.Event()
-        thread = threading.Thread(target=self._sweep_until, args=[stop], name="sweeper", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join(1)
-
-    def _sweep_until(self, stop: threading.Event) -> None:
-        while not stop.is_set():
-            try:
-                self._originals.sweep()
-            except (VizirError, OSError) as error:
-                logging.getLogger(__name__).warning("Uploads were not swept: %s", error)
-            stop.wait(_SWEEP_EVERY)
+        return repeating(self._originals.sweep, _SWEEP_EVERY, first_after=0)
 
     def _follow(self, change: Change) -> None:
         self._originals.follow(change)

@@ -3,11 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from vizir.errors import VizirError
 from vizir.store.interface import Store
 from vizir_services.bus import Bus
 from vizir_services.persistence.events import STORE_CHANGED
@@ -17,6 +16,7 @@ from vizir_services.query.membership import HEARTBEAT_SECONDS, HEARTBEATS, Membe
 from vizir_services.query.scanner import MeshScanner
 from vizir_services.query.servicer import PeerServicer
 from vizir_services.query.sharding import to_hold
+from vizir_services.repeating import repeating
 from vizir_services.rpc.channels import connect
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
@@ -52,8 +52,13 @@ def joined(settings: Settings, server: Server, bus: Bus, store: Store) -> Iterat
         stack.callback(bus.subscribe(STORE_CHANGED, StoreChanged, lambda _: node.stirred.set()))
         stack.callback(node.announce, gone=True)
         node.announce()
-        stack.enter_context(_repeating(node.announce, HEARTBEAT_SECONDS))
-        stack.enter_context(_repeating(node.keep_shards, _REST_SECONDS, first_after=_LISTENING_SECONDS))
+        stack.enter_context(repeating(node.announce, HEARTBEAT_SECONDS))
+        # Loading shards can take much longer than this patience, and is safe to cut off.
+        stack.enter_context(
+            repeating(
+                node.keep_shards, _REST_SECONDS, first_after=_LISTENING_SECONDS, patience=_HANDOVER_SECONDS
+            )
+        )
         server.before_stopping(node.hand_over)
         stack.callback(node.leave)
         yield MeshScanner(store, node.membership, holding)
@@ -119,29 +124,5 @@ def _following(bus: Bus, membership: Membership) -> Iterator[None]:
     with ExitStack() as stack:
         stack.callback(membership.close)
         stack.callback(bus.subscribe(HEARTBEATS, Heartbeat, membership.hear))
-        stack.enter_context(_repeating(membership.probe_silent, HEARTBEAT_SECONDS / 2))
+        stack.enter_context(repeating(membership.probe_silent, HEARTBEAT_SECONDS / 2))
         yield
-
-
-@contextmanager
-def _repeating(work: Callable[[], None], pause: float, first_after: float | None = None) -> Iterator[None]:
-    stopping = threading.Event()
-
-    def repeat() -> None:
-        wait = first_after or pause
-        while not stopping.wait(wait):
-            wait = pause
-            try:
-                work()
-            except Exception as error:
-                if not stopping.is_set():
-                    trace = not isinstance(error, VizirError)
-                    _log.warning("%s will try again: %s", work.__name__, error, exc_info=trace)
-
-    thread = threading.Thread(target=repeat, name=work.__name__, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join(_HANDOVER_SECONDS)  # Loading shards can take much longer, and is safe to cut off.
