@@ -1,1 +1,1 @@
-"""The doors to a library: the command line."""
+"""The doors to a library: the command line, HTTP and the page, and MRML."""

@@ -1,4 +1,4 @@
-"""A search result, or the shots of a video, as one HTML file that needs nothing else."""
+"""Hits, shots or duplicates as one HTML file that needs nothing else."""
 
 import base64
 from contextlib import suppress

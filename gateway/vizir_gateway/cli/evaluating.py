@@ -20,11 +20,11 @@ from vizir_gateway.cli.reporting import (
     FoldersArgument,
     ReportsOption,
     SeedOption,
+    TruthOption,
     check_reports,
     present,
     show_progress,
 )
-from vizir_gateway.cli.truth import TruthOption
 
 if TYPE_CHECKING:
     from vizir.evaluation.quality.records import Evaluation

@@ -20,6 +20,14 @@ FoldersArgument = Annotated[
     list[str] | None,
     typer.Argument(metavar="[FOLDER]...", help="Only the items that were indexed below these."),
 ]
+TruthOption = Annotated[
+    str | None,
+    typer.Option(
+        "--truth",
+        metavar="folders|tags|FILE",
+        help="What counts as relevant: the same folder (the default), a shared tag, or a CSV or qrels file.",
+    ),
+]
 SeedOption = Annotated[int, typer.Option(help="The same seed draws the same samples.")]
 ReportsOption = Annotated[
     list[str] | None,

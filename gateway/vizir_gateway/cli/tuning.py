@@ -12,12 +12,12 @@ from vizir_gateway.cli.reporting import (
     ReportsOption,
     SaveOption,
     SeedOption,
+    TruthOption,
     check_reports,
     offer_scheme,
     present,
     show_progress,
 )
-from vizir_gateway.cli.truth import TruthOption
 
 
 def tune(

@@ -1,10 +1,10 @@
 """Writing the demo collection."""
 
-import os
 import random
 from pathlib import Path
 
 from vizir.errors import InvalidArgumentError
+from vizir.files import replacing
 from vizir_gateway.demo.families import FAMILIES
 from vizir_gateway.demo.shapes import CHARGES
 
@@ -28,9 +28,8 @@ def draw_collection(folder: Path, seed: int = 0) -> list[Path]:
                 # A seed of its own, so a picture is the same whichever others were already there.
                 arms = paint_arms(family, charge, random.Random(f"{seed} {path.stem}"))
                 # An interrupted run must not leave half a file for the next one to keep.
-                partial = path.with_name(f".{path.name}.{os.getpid()}")
-                arms.save(partial, "PNG", compress_level=1)
-                partial.replace(path)
+                with replacing(path) as stream:
+                    arms.save(stream, "PNG", compress_level=1)
     except OSError as error:
         raise InvalidArgumentError(f"cannot draw the demo pictures in {folder}: {error.strerror}") from error
     return paths

@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -15,7 +14,7 @@ from vizir.evaluation.advice.records import Advice
 from vizir.evaluation.analysis.records import Analysis
 from vizir.evaluation.assessment import Assessment, Kind
 from vizir.evaluation.quality.records import MOST_METHODS, Evaluation
-from vizir.evaluation.reports.writing import Format, report_text
+from vizir.evaluation.reports.writing import Format
 from vizir.evaluation.truth.reading import truth_in
 from vizir.evaluation.truth.records import Truth
 from vizir.evaluation.tuning.records import FOLDS, SAMPLE, Tuning
@@ -23,6 +22,7 @@ from vizir.search.where import Where
 from vizir.store.records import ItemId
 from vizir_gateway.http.api.searching import Count, Descriptors, Filters
 from vizir_gateway.http.assessment_jobs import AssessmentJob, Work
+from vizir_gateway.http.downloads import report_download
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import filters
@@ -33,7 +33,6 @@ api = Endpoints()
 KindName = Literal["evaluation", "analysis", "advice", "tuning"]
 FileName = Annotated[str, Meta(max_length=255, description="What reports call the file. It is not opened.")]
 _KINDS: dict[str, type[Assessment]] = {kind.kind: kind for kind in (Evaluation, Analysis, Advice, Tuning)}
-_MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 
 
 class TruthFile(Struct, forbid_unknown_fields=True):
@@ -177,10 +176,7 @@ def assessments(gateway: Gateway) -> list[StoredAssessment]:
 def assessment_report(gateway: Gateway, kind: KindName, id: str, query: ReportFormat) -> Response:
     """A download: one HTML file, the main table as CSV, or the whole result as JSON."""
     with gateway.assessment_jobs.reporting():
-        text = report_text(_stored(gateway, _KINDS[kind], id), query.format)
-    name = f"vizir-{kind}-{quote(id, safe='')}.{query.format}"
-    headers = {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
-    return Response(text, 200, headers, _MEDIA_TYPES[query.format])
+        return report_download(f"vizir-{kind}-{id}", _stored(gateway, _KINDS[kind], id), query.format)
 
 
 @api("GET", "/assessments/{kind}/{id}/view")

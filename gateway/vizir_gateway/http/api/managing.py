@@ -12,6 +12,7 @@ from vizir.search.schemes import Scheme
 from vizir.store.records import ItemId, LabelKind
 from vizir_gateway.http.api.browsing import Keys
 from vizir_gateway.http.api.searching import Descriptors
+from vizir_gateway.http.downloads import download_headers
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import key
@@ -128,7 +129,7 @@ def calibrate(gateway: Gateway) -> CalibrationVersion:
 def export(gateway: Gateway) -> Response:
     """Everything but the original files."""
     pieces = gateway.library.export_stream()
-    headers = {"content-disposition": 'attachment; filename="library.vizir"', "cache-control": "no-store"}
+    headers = download_headers("library.vizir")
     # The first piece is taken now, while a failure can still have a status.
     return Streamed(chain([next(pieces)], pieces), 200, headers, "application/octet-stream")
 

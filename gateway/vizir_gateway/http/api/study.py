@@ -3,15 +3,14 @@
 from msgspec import Struct
 from starlette.responses import Response
 
-from vizir.evaluation.reports.writing import Format, Reported, report_text
+from vizir.evaluation.reports.writing import Format
 from vizir.evaluation.study.records import Receipt, Score, Study, Trial
 from vizir.library.interface.studying import by_position
+from vizir_gateway.http.downloads import report_download
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 
 api = Endpoints()
-
-_MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json"}
 
 
 class Participant(Struct, forbid_unknown_fields=True):
@@ -54,15 +53,10 @@ def study_results(gateway: Gateway) -> StudyResults:
 @api("GET", "/study/report", "*/*")
 def study_report(gateway: Gateway, query: StudyFile) -> Response:
     """The results as a file."""
-    return _download("study", gateway.library.study(), query.format)
+    return report_download("study", gateway.library.study(), query.format)
 
 
 @api("GET", "/study/judgements", "*/*")
 def study_judgements(gateway: Gateway, query: StudyFile) -> Response:
     """The raw judgements as a file."""
-    return _download("judgements", gateway.library.judgements(), query.format)
-
-
-def _download(name: str, result: Reported, format: Format) -> Response:
-    headers = {"content-disposition": f'attachment; filename="{name}.{format}"', "cache-control": "no-store"}
-    return Response(report_text(result, format), 200, headers, _MEDIA_TYPES[format])
+    return report_download("judgements", gateway.library.judgements(), query.format)
