@@ -123,5 +123,5 @@ def _describing(files: list[Path]) -> Work:
 
 def _decode_video(file: Path) -> None:
     with av.open(str(file)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         deque(container.decode(video=0), 0)

@@ -25,7 +25,7 @@ def write_labelled_clip(file: Path, photos: Sequence[Path], seed: int, transitio
     with av.open(file, "w") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast", "crf": "23", "threads": "1"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = _SIZE
+        stream.codec_context.width, stream.codec_context.height = _SIZE
         for bgr in _film(photos, np.random.default_rng(seed), transitions, labels):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(bgr, format="bgr24")))
         container.mux(stream.encode())

@@ -57,12 +57,12 @@ def write_clip(path, frames, *, times=None, codec="libx264", format=None, option
     """Encode RGB frames, at `RATE` or at the given `times`. `prepare(container, stream)` may set more."""
     with open(path, "wb") as file, av.open(file, "w", format, options) as container:
         stream = container.add_stream(codec, RATE)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = "yuv420p"
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt = "yuv420p"
         if codec == "libx264":
-            stream.options = {"preset": "veryfast", "crf": "20", "g": "25", "threads": "1"}
-        unit = Fraction(1, 1000 if times else RATE)
-        stream.codec_context.time_base = unit
+            encoder.options = {"preset": "veryfast", "crf": "20", "g": "25", "threads": "1"}
+        encoder.time_base = unit = Fraction(1, 1000 if times else RATE)
         if prepare:
             prepare(container, stream)
         for n, rgb in enumerate(frames):

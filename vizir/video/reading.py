@@ -163,7 +163,6 @@ class Video:
                 "r",
                 container_options={"format_whitelist": ",".join(_FORMATS), "protocol_whitelist": "none"},
                 options={"max_pixels": str(MAX_FRAME_PIXELS)},
-                metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
             raise MediaError("it is not a video, or is cut off, corrupt or of an unsupported kind") from error
@@ -173,7 +172,7 @@ class Video:
     ) -> Generator[VideoFrame]:
         previous: VideoFrame | None = None
         key_time = 0.0
-        unit = float(stream.time_base or 0)
+        unit = float(stream.time_base)
         for decoded in self._decode(container, stream):
             time = None if decoded.pts is None else max(0.0, round(decoded.pts * unit - self._origin, 6))
             if previous is None:
@@ -258,7 +257,7 @@ def _main_stream(container: "InputContainer") -> "av.VideoStream":
     stream = next((stream for stream in streams if stream is best), streams[0])
     if stream.codec_context is None:
         raise SkippedMediaError("there is no decoder for its video stream")
-    if stream.width * stream.height > MAX_FRAME_PIXELS:
+    if stream.codec_context.width * stream.codec_context.height > MAX_FRAME_PIXELS:
         raise SkippedMediaError(f"its frames have more than {MAX_FRAME_PIXELS:,} pixels")
     return stream
 
@@ -270,7 +269,7 @@ def _last_timestamp(container: "InputContainer", stream: "av.VideoStream") -> fl
     with suppress(av.FFmpegError, OSError, IndexError):
         for packet in container.demux(stream):
             last = max(last, packet.pts or 0)
-    return float(last * (stream.time_base or 0))
+    return float(last * stream.time_base)
 
 
 def _display(stream: "av.VideoStream", frame: "av.VideoFrame") -> Display:

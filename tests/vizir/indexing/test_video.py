@@ -56,7 +56,7 @@ def test_frames_are_described_as_a_player_shows_them(library, tmp_path):
 
 def test_hdr_is_flagged_on_its_shots(library, tmp_path):
     def hdr(_, stream):
-        stream.pix_fmt, stream.codec_context.color_trc = "yuv420p10le", 16
+        stream.codec_context.pix_fmt, stream.codec_context.color_trc = "yuv420p10le", 16
 
     [only] = indexed(library, write_clip(tmp_path / "a.mp4", shot(1, 5), prepare=hdr))
     assert "approximate" in only.notes[0]

@@ -90,8 +90,8 @@ def test_pixels_are_made_square(tmp_path):
 
 def test_hdr_is_flagged(tmp_path):
     def make_hdr(_, stream):
-        stream.pix_fmt = "yuv420p10le"
         context = stream.codec_context
+        context.pix_fmt = "yuv420p10le"
         context.color_trc, context.color_primaries, context.colorspace = 16, 9, 9
 
     frames = shot(1, 2)

@@ -11,7 +11,7 @@ FRAMES = 100
 
 def clip(path, key_gap):
     def prepare(_, stream):
-        stream.options |= {"g": str(key_gap), "sc_threshold": "0"}
+        stream.codec_context.options |= {"g": str(key_gap), "sc_threshold": "0"}
 
     return write_clip(path, shot(1, FRAMES), prepare=prepare)
 
