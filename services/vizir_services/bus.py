@@ -167,7 +167,8 @@ class Bus:
             log.info("Connected to NATS")
 
     async def _disconnect(self) -> None:
-        with suppress(Exception):  # It may be halfway through connecting.
+        # It may be halfway through reconnecting, and then waits on a future that it has cancelled itself.
+        with suppress(Exception, asyncio.CancelledError):
             await asyncio.wait_for(self.client.close(), 2)
         while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
             for task in tasks:

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from google.protobuf.wrappers_pb2 import Int32Value
 
@@ -34,6 +36,18 @@ def test_subscriptions_outlive_the_server(tmp_path):
         wait_until(lambda: bus.publish("test", Int32Value(value=7)) or seen)
         server.kill()  # Closing must not need it.
     assert seen[0].value == 7
+
+
+def test_closing_outlasts_a_cancellation_inside_the_client(nats_url):
+    with Bus(Settings(nats=nats_url)) as bus:
+        close = bus.client.close
+
+        async def cancelled_close():
+            await close()
+            raise asyncio.CancelledError
+
+        bus.client.close = cancelled_close
+    assert bus.loop.is_closed()
 
 
 def test_credentials_come_in_the_url_and_are_never_shown(tmp_path, caplog):
