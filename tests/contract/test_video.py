@@ -123,4 +123,4 @@ def test_results_larger_than_a_message_arrive_whole(fresh_pair, tmp_path):
 
 
 def _finely(_, stream):
-    stream.pix_fmt, stream.bit_rate = "yuvj420p", 6_000_000
+    stream.codec_context.pix_fmt, stream.codec_context.bit_rate = "yuvj420p", 6_000_000

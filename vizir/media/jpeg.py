@@ -1,11 +1,11 @@
 """JPEG: decoding at reduced size, and getting past damage."""
 
-from contextlib import suppress
-
 from PIL import ImageFile
 
+from vizir.media.pillow_limit import allowing_pixels
 from vizir.media.sources import INCOMPLETE, Encoded
 
+_LONGEST_SIDE = 2**16 - 1
 _START_OF_SCAN = 0xDA
 _END_OF_IMAGE = b"\xff\xd9"
 _LOSSLESS_FRAMES = (0xC3, 0xC7, 0xCB, 0xCF)
@@ -17,6 +17,10 @@ class Jpeg(Encoded):
     def allocated_pixels(self, scale: int) -> int:
         # A picture in several scans is held whole, as coefficients, however small the result.
         return super().allocated_pixels(1 if self._several_scans else scale)
+
+    def _open(self) -> ImageFile.ImageFile:
+        with allowing_pixels(_LONGEST_SIDE**2):
+            return super()._open()
 
     def _inspect(self, image: ImageFile.ImageFile) -> None:
         self._several_scans = "progressive" in image.info
@@ -44,11 +48,8 @@ class Jpeg(Encoded):
         if scale > 1:
             image.draft(None, (self.size[0] // scale, self.size[1] // scale))
 
-    def _salvage(self, image: ImageFile.ImageFile, scale: int) -> ImageFile.ImageFile:
+    def _salvage(self, scale: int) -> ImageFile.ImageFile:
         # Given an end marker, libjpeg shows the scans that it has, and grey where it has none.
         whole, self._data = self._data, self._data + _END_OF_IMAGE
-        image, self._data = self._open(), whole
-        self._prepare(image, scale)
-        with suppress(OSError):
-            image.load()
-        return super()._salvage(image, scale)
+        image, self._data = super()._salvage(scale), whole
+        return image

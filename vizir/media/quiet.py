@@ -9,31 +9,11 @@ import logging
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, cast
 
-
-class _Shared:
-    """A process-wide change that the first thread in makes and the last thread out undoes."""
-
-    def __init__(self, change: Callable[[], Iterator[None]]) -> None:
-        self._change: Callable[[], AbstractContextManager[None]] = contextmanager(change)
-        self._lock = threading.Lock()
-        self._users = 0
-        self._undo = ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._undo.enter_context(self._change())
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._undo.close()
+from vizir.media.shared_change import SharedChange
 
 
 class _Listener(threading.local):
@@ -51,7 +31,7 @@ class _Listener(threading.local):
 _listener = _Listener()
 
 
-@_Shared
+@SharedChange
 def _filter() -> Iterator[None]:
     filters = cast(list[Any], warnings.filters)
     entry = ("ignore", _listener, Warning, None, 0)
@@ -86,7 +66,7 @@ def _libtiff_handler_setter() -> Callable[[int | None], int | None]:
     return setter
 
 
-@_Shared
+@SharedChange
 def quiet_tiff() -> Iterator[None]:
     logger, sink = logging.getLogger("PIL.TiffImagePlugin"), logging.NullHandler()
     logger.addHandler(sink)
@@ -96,7 +76,7 @@ def quiet_tiff() -> Iterator[None]:
     logger.removeHandler(sink)
 
 
-@_Shared
+@SharedChange
 def quiet_opencv() -> Iterator[None]:
     import cv2
 

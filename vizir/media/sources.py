@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
-from math import ceil
+from math import ceil, prod
 from typing import IO
 
 from PIL import Image, ImageFile
@@ -12,6 +12,7 @@ from PIL import Image, ImageFile
 from vizir.errors import MediaError, SkippedMediaError
 from vizir.media.exif import Exif, read_exif
 from vizir.media.formats import Format
+from vizir.media.pillow_limit import allowing_pixels
 from vizir.media.raster import Raster, Size, upright_size
 
 INCOMPLETE = "the file is cut off or corrupt: part of the picture may be missing"
@@ -80,6 +81,13 @@ class Encoded(Source):
         self._inspect(image)
 
     def decode(self, scale: int) -> Raster:
+        with allowing_pixels(prod(self.size)):
+            image = self._loaded(scale)
+        # The maximum of a PGM file is at most 65535, and Pillow stretches it to that.
+        bits = 16 if (self.format, image.mode) == ("PNM", "I") else None
+        return Raster(image, self.orientation, scale, bits)
+
+    def _loaded(self, scale: int) -> ImageFile.ImageFile:
         image, self._unread = self._unread or self._open(), None
         self._prepare(image, scale)
         try:
@@ -87,13 +95,12 @@ class Encoded(Source):
         except (MemoryError, Image.DecompressionBombError):
             raise
         except Exception as error:
-            image = self._salvage(image, scale)
+            image.close()
+            image = self._salvage(scale)
             if _is_blank(image, scale):
                 raise MediaError(f"the {self.format} data is cut off or corrupt") from error
             self.flag_damage(INCOMPLETE)
-        # The maximum of a PGM file is at most 65535, and Pillow stretches it to that.
-        bits = 16 if (self.format, image.mode) == ("PNM", "I") else None
-        return Raster(image, self.orientation, scale, bits)
+        return image
 
     def _open(self) -> ImageFile.ImageFile:
         return open_image(self._format, BytesIO(self._data))
@@ -113,8 +120,13 @@ class Encoded(Source):
     def _prepare(self, image: ImageFile.ImageFile, scale: int) -> None:
         """Set up the image for loading."""
 
-    def _salvage(self, image: ImageFile.ImageFile, scale: int) -> ImageFile.ImageFile:
-        """Keep the rows that were decoded before loading failed."""
+    def _salvage(self, scale: int) -> ImageFile.ImageFile:
+        """The rows that decode before loading fails."""
+        image = self._open()
+        self._prepare(image, scale)
+        image.im = Image.new(image.mode, image.size).im  # Pillow discards only memory that it allocated.
+        with suppress(Exception):
+            image.load()
         image.tile = []
         return image
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from io import BytesIO
+from math import prod
 from typing import IO
 
 import numpy as np
@@ -20,6 +21,7 @@ from PIL.TiffImagePlugin import (
 from vizir.errors import MediaError
 from vizir.media.exif import Exif, read_exif
 from vizir.media.formats import TIFF
+from vizir.media.pillow_limit import allowing_pixels
 from vizir.media.quiet import quiet_opencv, quiet_tiff
 from vizir.media.raster import Raster, Size
 from vizir.media.samples import image_from_array
@@ -50,7 +52,7 @@ def open_tiff(data: bytes, tags: ImageFileDirectory_v2) -> Source:
     floating = _FLOAT in tags.get(SAMPLEFORMAT, ())
     if floating and (tags.get(SAMPLESPERPIXEL, 1) > 1 or tags[BITSPERSAMPLE][0] != 32):
         return _FloatTiff(data, tags)
-    with quiet_tiff:
+    with quiet_tiff, allowing_pixels(prod(stored_size(tags))):
         return _Tiff(TIFF, data)
 
 
@@ -70,10 +72,8 @@ class _Tiff(Encoded):
         self.size = stored_size(self._tags)
 
     def _prepare(self, image: ImageFile.ImageFile, scale: int) -> None:
-        # Left alone, Pillow would apply its own pixel limit, then turn a second copy of the pixels and
-        # fail on broken EXIF. All three are this package's business.
+        # Left alone, Pillow would turn a second copy of the pixels, and fail on broken EXIF.
         image._size = self.size
-        image.im = Image.new(image.mode, self.size).im
         image.load_end = lambda: None  # type: ignore[method-assign]
 
 

@@ -13,6 +13,7 @@ from PIL import Image, ImageFile
 
 from tests.vizir.media.pictures import difference, encode, exif, photo, pixels
 from vizir.errors import InvalidArgumentError, MediaError, NotFoundError, SkippedMediaError
+from vizir.media.pillow_limit import allowing_pixels
 from vizir.media.still import open_still
 from vizir.media.thumbnail import thumbnail
 
@@ -99,11 +100,25 @@ def test_the_limit_concerns_what_jpeg_decoding_allocates():
         open_still(encode(photo(800, 640), "JPEG", progressive=True), max_pixels=8000)
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "AVIF"])
 def test_pillows_own_limit_plays_no_part(format, monkeypatch):
     data = encode(photo(), format)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert pixels(data).shape == (64, 96, 3)
+
+
+def test_other_threads_keep_pillows_limit_meanwhile(monkeypatch):
+    data = encode(photo(), "JPEG")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    with allowing_pixels(96 * 64), ThreadPoolExecutor(1) as other:
+        assert isinstance(other.submit(Image.open, BytesIO(data)).exception(), Image.DecompressionBombError)
+    assert type(Image.MAX_IMAGE_PIXELS) is int
+
+
+def test_a_photo_of_200_megapixels_is_read_under_the_defaults():
+    still = open_still(encode(Image.new("L", (16320, 12240), 90), "JPEG"))
+    assert still.width == 16320
+    assert np.all(still.at(64).rgb == 90)
 
 
 def test_a_path_that_is_not_utf8(tmp_path):
