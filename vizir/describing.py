@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from math import prod
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from vizir.media.video_formats import is_video_file
 from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir.sources import Source, naming_errors
 
-Group: TypeAlias = Sequence[Source | Picture | Frame]
+type Group = Sequence[Source | Picture | Frame]
 
 
 def describe(

@@ -77,7 +77,7 @@ def parse(spelling: str) -> tuple[str, dict[str, object]]:
     try:
         if call:
             return call[1].lower().replace("_", "-"), _keywords(call[2]) if call[2] else {}
-    except (SyntaxError, ValueError, TypeError):
+    except SyntaxError, ValueError, TypeError:
         pass
     raise InvalidArgumentError(f"Cannot read {spelling!r:.80}. Write a name, or name(parameter=value, ...).")
 

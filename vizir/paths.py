@@ -1,11 +1,10 @@
 """File names are bytes. Here they become absolute paths, and text that is safe to show."""
 
 import os
-from typing import TypeAlias
 
 from vizir.errors import InvalidArgumentError
 
-AnyPath: TypeAlias = str | os.PathLike[str]
+type AnyPath = str | os.PathLike[str]
 LONGEST_PATH = 4096  # As on Linux. Resolving a longer one takes quadratic time.
 
 
@@ -13,7 +12,7 @@ def resolved(path: AnyPath) -> str:
     """The one spelling under which a library knows a place. A link to a file keeps its own name."""
     try:
         text = os.fsdecode(os.fsencode(path))
-    except (TypeError, UnicodeError):
+    except TypeError, UnicodeError:
         text = ""
     if not text or "\0" in text:
         raise InvalidArgumentError(f"{path!r:.80} is not a path.")

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 from vizir.errors import InvalidArgumentError, PluginError, VizirError
 from vizir.parameters import NAME, Parameterised, parse
@@ -11,7 +11,6 @@ from vizir.parameters import NAME, Parameterised, parse
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint, EntryPoints
 
-Plugin = TypeVar("Plugin", bound=Parameterised)
 _OWN_PACKAGES = ("vizir", "vizir_mpeg7", "vizir_classic", "vizir_neural")
 
 
@@ -25,7 +24,7 @@ def installed_entry_points() -> "EntryPoints":
     )
 
 
-class Registry(Generic[Plugin]):
+class Registry[Plugin: Parameterised]:
     """The plugins of one entry-point group. `check` raises for an instance that breaks the contract."""
 
     def __init__(

@@ -2,13 +2,12 @@
 
 import json
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 
 from vizir.errors import InvalidArgumentError
 
-Value = TypeVar("Value")
 _decoder = cache(msgspec.json.Decoder)
 
 
@@ -25,10 +24,10 @@ def record_json(record: object) -> bytes:
         return to_json(record).encode()
 
 
-def from_json(text: str | bytes, kind: type[Value]) -> Value:
+def from_json[Value](text: str | bytes, kind: type[Value]) -> Value:
     try:
         return cast(Value, _decoder(kind).decode(text))  # type: ignore[arg-type]
-    except (msgspec.MsgspecError, ValueError, TypeError, RecursionError):
+    except msgspec.MsgspecError, ValueError, TypeError, RecursionError:
         pass  # The slower way takes surrogate escapes and infinities, and words the errors.
     try:
         return from_builtins(json.loads(text), kind)
@@ -38,7 +37,7 @@ def from_json(text: str | bytes, kind: type[Value]) -> Value:
         raise InvalidArgumentError(f"Not valid JSON: {error}") from None
 
 
-def from_builtins(data: Any, kind: type[Value]) -> Value:
+def from_builtins[Value](data: Any, kind: type[Value]) -> Value:
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING
 
 from vizir.arrays import Array
 from vizir.errors import MediaError, NotFoundError
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 # Bytes are the content of a file.
-Source: TypeAlias = Union[AnyPath, bytes, Array, "Image"]
+type Source = AnyPath | bytes | Array | Image
 
 
 @contextmanager

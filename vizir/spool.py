@@ -4,19 +4,16 @@ import pickle
 import tempfile
 import weakref
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import IO, TypeVar
+from typing import IO
 
 from vizir.scratch import needing_room
-
-Value = TypeVar("Value")
 
 _IN_MEMORY = 2**18  # Bytes, so that a short clip needs no file.
 
 
-class Spool(Sequence[Value]):
+class Spool[Value](Sequence[Value]):
     """The file has no name, so no other process can change it, and none is left after a crash."""
 
     def __init__(self) -> None:
@@ -40,12 +37,6 @@ class Spool(Sequence[Value]):
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
-
-
-def in_lists(values: Iterable[Value], size: int) -> Iterator[list[Value]]:
-    """`itertools.batched`, which Python 3.11 lacks."""
-    rest = iter(values)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -4,17 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def in_parallel[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     if len(jobs) < 2 or usable_cores() < 2:
         return [work(job) for job in jobs]
     return list(_pool(os.getpid()).map(work, jobs))

@@ -88,7 +88,7 @@ def _lacking(folder: Path, with_words: bool) -> list[str]:
     if not (folder / _WEIGHTS).is_file() and (folder / _SHARDS).is_file():
         try:
             weights = sorted(set(json.loads((folder / _SHARDS).read_bytes())["weight_map"].values()))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise InvalidArgumentError(f"{folder / _SHARDS} is damaged.") from None
         if not all(Path(shard).match(_PATTERNS[-1]) and Path(shard).name == shard for shard in weights):
             raise InvalidArgumentError(f"{folder / _SHARDS} names other files than {_PATTERNS[-1]}.")

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import nats.errors
 from google.protobuf.message import Message
@@ -21,9 +21,6 @@ from nats.aio.msg import Msg
 from vizir.errors import PermissionDeniedError, UnavailableError
 from vizir_services.metrics import NATS_CONNECTED
 from vizir_services.settings import Settings
-
-Result = TypeVar("Result")
-Event = TypeVar("Event", bound=Message)
 
 CONNECT_SECONDS = 30
 _SIGNATURE = "Vizir-Signature"
@@ -59,7 +56,7 @@ class Bus:
     def connected(self) -> bool:
         return self.client.is_connected
 
-    def run(self, coroutine: Coroutine[Any, Any, Result], timeout: float | None = None) -> Result:
+    def run[Result](self, coroutine: Coroutine[Any, Any, Result], timeout: float | None = None) -> Result:
         """Waits for it on the bus's loop. Raises what it raises, nats-py's errors included."""
         if self._closing:
             coroutine.close()
@@ -77,7 +74,7 @@ class Bus:
         if not self._closing:
             asyncio.run_coroutine_threadsafe(self._publish(subject, message.SerializeToString()), self.loop)
 
-    def subscribe(
+    def subscribe[Event: Message](
         self, subject: str, message_type: type[Event], callback: Callable[[Event], object]
     ) -> Callable[[], None]:
         """Calls back in order, on a thread of this subscription's own. Returns a function that ends it."""

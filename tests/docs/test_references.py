@@ -112,7 +112,7 @@ def _unknown_calls(code):
                 owner, first = owners[name]
                 try:
                     _bind(getattr(owner, attribute), [*first, *arguments], [one.arg for one in keywords])
-                except (AttributeError, TypeError):
+                except AttributeError, TypeError:
                     yield ast.unparse(node)
 
 

@@ -1,12 +1,10 @@
 """Arrays in an immutable file that processes map: a line of JSON, then each array at a cache line."""
 
-import ctypes
 import json
 import math
 import mmap
 import os
 import time
-import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -21,9 +19,6 @@ from vizir.kernels.vectors import PADDING
 
 _ALIGNMENT = 64
 _WEEK = 7 * 24 * 3600
-_MAP_FAILED = ctypes.c_void_p(-1).value
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.mmap.restype = ctypes.c_void_p
 
 
 def write_mapped(file: Path, contents: dict[str, Any], arrays: Sequence[Array]) -> None:
@@ -50,7 +45,8 @@ class MappedFile:
                 raise ValueError(f"{file} has a damaged header")
             self.contents, self._position = json.loads(header), stream.tell()
             status = os.fstat(stream.fileno())
-            self._mapped = np.asarray(_Mapping(stream.fileno(), status.st_size))
+            # A large library has more files than a process may keep open.
+            self._mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
         self._is_checked = status.st_mtime == _start_of_week()
         self._arrays: list[Array] = []
 
@@ -68,19 +64,6 @@ class MappedFile:
             if _checksum(self._arrays) != self.contents["checksum"]:
                 raise ValueError(f"{self._file} has damaged rows")
             _mark_as_checked(self._file)
-
-
-class _Mapping:
-    """Before Python 3.13 an `mmap` keeps its file open, and a large library has more than a process may."""
-
-    def __init__(self, handle: int, size: int) -> None:
-        length, offset = ctypes.c_size_t(size), ctypes.c_ssize_t(0)
-        address = _libc.mmap(None, length, mmap.PROT_READ, mmap.MAP_SHARED, handle, offset)
-        if address == _MAP_FAILED:
-            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-        # At exit, another thread may still be scanning.
-        weakref.finalize(self, _libc.munmap, ctypes.c_void_p(address), length).atexit = False
-        self.__array_interface__ = {"version": 3, "data": (address, True), "shape": (size,), "typestr": "|u1"}
 
 
 def _checksum(arrays: Iterable[Array]) -> int:

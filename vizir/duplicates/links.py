@@ -34,7 +34,7 @@ def _identity(file: FileRecord) -> tuple[int, int | str] | None:
     """A server's callers can record any path. So a file that differs from its record looks like none."""
     try:
         status = os.stat(file.path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if (status.st_size, status.st_mtime_ns) != (file.size, file.modified):
         return None

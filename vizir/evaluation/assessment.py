@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -70,9 +70,6 @@ class Assessment(Struct, frozen=True, kw_only=True):
         return import_module(f"..{module}", type(self).__module__)
 
 
-Kind = TypeVar("Kind", bound=Assessment)
-
-
 class AbandonedError(Exception):
     """A `progress` function raises it to stop the work, also where a server does it."""
 
@@ -88,13 +85,13 @@ def save_assessment(store: Store, assessment: Assessment) -> None:
     store.write(Change(documents=[document]))
 
 
-def stored_assessments(store: Store, kind: type[Kind]) -> list[Kind]:
+def stored_assessments[Kind: Assessment](store: Store, kind: type[Kind]) -> list[Kind]:
     """Oldest first."""
     found = readable_bodies(store, kind.kind, kind).values()
     return sorted(found, key=lambda assessment: assessment.created)
 
 
-def stored_assessment(store: Store, kind: type[Kind], id: str) -> Kind:
+def stored_assessment[Kind: Assessment](store: Store, kind: type[Kind], id: str) -> Kind:
     if document := store.document(kind.kind, id):
         return body_of(document, kind)
     raise NotFoundError(f"The library has no {kind.kind} {id!r:.80}.")

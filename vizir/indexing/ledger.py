@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import batched, chain
 
 from msgspec.structs import replace
 
@@ -10,7 +10,6 @@ from vizir.indexing.extracting import Extraction, Task
 from vizir.indexing.options import IndexOptions
 from vizir.indexing.report import IndexReport, Problem
 from vizir.media.reading import DEFAULT_MAX_PIXELS
-from vizir.spool import in_lists
 from vizir.store.interface import Store
 from vizir.store.records import Change, ContentTrouble, Facts, FileRecord, Label, StoredDescriptor, Trouble
 from vizir.store.video_parts import MARK_DESCRIPTORS, parts_of
@@ -105,7 +104,7 @@ class Ledger:
         if self._parts:
             parts = (part.item for some in self._parts for part in some if part.item)
             descriptors = self.change.descriptors
-            pieces = (Change(descriptors, some) for some in in_lists(parts, _PARTS_AT_ONCE))
+            pieces = (Change(descriptors, list(some)) for some in batched(parts, _PARTS_AT_ONCE))
             self._store.write_together(chain(pieces, [self.change]))
         elif self.change:
             self._store.write(self.change)

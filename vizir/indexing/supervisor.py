@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from vizir.descriptors.catalogue import find_descriptor, identity
 from vizir.errors import VizirError
 from vizir.indexing.extracting import WHOLE_BATCH, Extraction, Joiner, Task, extract
-from vizir.indexing.worker_process import IDLE_SECONDS, Result, Sieve, Work, WorkerLostError, WorkerProcess
+from vizir.indexing.worker_process import IDLE_SECONDS, Sieve, Work, WorkerLostError, WorkerProcess
 from vizir.store.records import Trouble
 
 _TASKS_AT_ONCE = 8
@@ -42,9 +42,7 @@ class WorkerPool:
     def give_back(self, worker: WorkerProcess) -> None:
         self._idle.append(worker)
 
-    def extract(
-        self, tasks: Iterable[Task], workers: int, timeout: float
-    ) -> Generator[list[Extraction], None, None]:
+    def extract(self, tasks: Iterable[Task], workers: int, timeout: float) -> Generator[list[Extraction]]:
         """Yields what is ready, or nothing, several times a second. Closing it stops the work."""
         supervisor = Supervisor(self, timeout)
         running: set[Future[list[Extraction]]] = set()
@@ -125,7 +123,9 @@ class Supervisor:
             for worker in self._busy:
                 worker.kill()
 
-    def run(self, work: Work[Result], spellings: list[str], sieve: Sieve[Result] = iter) -> list[Result]:
+    def run[Result](
+        self, work: Work[Result], spellings: list[str], sieve: Sieve[Result] = iter
+    ) -> list[Result]:
         """One attempt, which may raise `WorkerLostError`. After `stop` it gives nothing."""
         with self._lock:
             if self._stopped:

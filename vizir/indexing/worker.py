@@ -68,5 +68,5 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, args=(int(sys.argv[3]),), daemon=True).start()
     try:
         serve(Connection(int(sys.argv[1])), mmap.mmap(int(sys.argv[2]), STEP.size), int(sys.argv[4]))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         os._exit(0)

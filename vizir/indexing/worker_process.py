@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from multiprocessing.connection import Pipe
-from typing import Any, TypeVar
+from typing import Any
 
 from vizir.errors import VizirError
 from vizir.indexing.extracting import StepListener
@@ -23,11 +23,10 @@ IDLE_SECONDS = 30
 # One process to a core: thread pools inside it would only spin.
 _SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
-Result = TypeVar("Result")
 # It is pickled, to be called in the worker.
-Work = Callable[[StepListener], Iterable[Result]]
+type Work[Result] = Callable[[StepListener], Iterable[Result]]
 # It is given the results as they arrive.
-Sieve = Callable[[Iterator[Result]], Iterator[Result]]
+type Sieve[Result] = Callable[[Iterator[Result]], Iterator[Result]]
 
 
 class WorkerLostError(Exception):
@@ -63,7 +62,7 @@ class WorkerProcess:
                 start_new_session=True,  # Ctrl-C is for the parent to handle.
             )
 
-    def run(
+    def run[Result](
         self, work: Work[Result], spellings: list[str], timeout: float, sieve: Sieve[Result] = iter
     ) -> list[Result]:
         """Raises `WorkerLostError`, with the process ended, if it dies or one step outlasts `timeout`.
@@ -78,7 +77,7 @@ class WorkerProcess:
             raise
         except TimeoutError:
             reason = f"no result within {timeout:g} seconds"
-        except (EOFError, OSError):
+        except EOFError, OSError:
             reason = self._cause_of_death()
         _, position, stage = self._current_step()
         self.close()

@@ -75,7 +75,7 @@ def extract(descriptor: Descriptor, rgb: Array, mask: Array | None) -> Extractio
     seconds = time.process_time() - start
     if row is not None:
         descriptor.to_dict(row)
-    return Extraction(row, payload, not all(map(np.array_equal, inputs, before)), seconds)
+    return Extraction(row, payload, not all(map(np.array_equal, inputs, before, strict=False)), seconds)
 
 
 def _shot(rgb: Array, mask: Array | None) -> list[Frame]:

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +23,11 @@ from vizir.paths import LONGEST_PATH, AnyPath, resolved, shown
 from vizir.search.query import Example, check_example_count
 from vizir.sources import Source, naming_errors
 
-ExampleLike: TypeAlias = Source | Item | Description | Example
-Examples: TypeAlias = ExampleLike | Iterable[ExampleLike] | None
+type ExampleLike = Source | Item | Description | Example
+type Examples = ExampleLike | Iterable[ExampleLike] | None
 # An item, its id, the path of its file or of a folder above it, or its name.
-ItemLike: TypeAlias = Item | AnyPath | Reference
-Items: TypeAlias = ItemLike | Iterable[ItemLike]
+type ItemLike = Item | AnyPath | Reference
+type Items = ItemLike | Iterable[ItemLike]
 
 LARGEST_CLIP = 2**28  # Bytes of a video that serves as an example. A query holds them in memory.
 _ONE_THOUGH_ITERABLE = (str, bytes, bytearray, memoryview, np.ndarray, io.IOBase)
@@ -45,7 +45,7 @@ def names_from(given: Iterable[AnyPath]) -> list[str]:
     try:
         names = [os.fsdecode(name) for name in listed(given)]
         os.fsencode("".join(names))
-    except (TypeError, UnicodeError):
+    except TypeError, UnicodeError:
         raise InvalidArgumentError("Names must be text.") from None
     if not all(0 < len(name) <= LONGEST_PATH for name in names):
         raise InvalidArgumentError(f"A name has 1 to {LONGEST_PATH} characters.")

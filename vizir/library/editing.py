@@ -1,7 +1,7 @@
 """The writes to a library that need no pictures."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import batched, repeat
 
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import DESCRIPTORS, identity
@@ -12,7 +12,6 @@ from vizir.library.references import Reference, resolve
 from vizir.measures.catalogue import find_measure
 from vizir.search.choosing import SCHEME, saved_schemes, scheme_document
 from vizir.search.schemes import BUILT_IN, Scheme, check_scheme_name, flatten, schemes_in
-from vizir.spool import in_lists
 from vizir.store.interface import Store
 from vizir.store.records import Change, Facts, FileRecord, ItemRecord, Label, LabelKind, name_id
 from vizir.store.video_parts import parts_of, wholes_of
@@ -35,7 +34,7 @@ def add_descriptions(store: Store, names: Sequence[str], columns: Mapping[Descri
         ]
         return Change(descriptors=descriptors, items=items)
 
-    for starts in in_lists(range(0, len(names), _ITEMS_A_CHANGE), _CHANGES_A_WRITE):
+    for starts in batched(range(0, len(names), _ITEMS_A_CHANGE), _CHANGES_A_WRITE):
         store.write_together(map(change, starts))
 
 

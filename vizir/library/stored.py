@@ -18,7 +18,7 @@ from vizir.descriptors.contract import Description
 from vizir.descriptors.stored import description_of, installed_form
 from vizir.duplicates.records import DuplicateQuery, Duplicates
 from vizir.errors import MediaError, NotFoundError, StoreError, UnavailableError
-from vizir.evaluation.assessment import Kind, save_assessment, stored_assessments
+from vizir.evaluation.assessment import Assessment, save_assessment, stored_assessments
 from vizir.evaluation.study.conducting import Conductor
 from vizir.evaluation.study.desk import StudyDesk
 from vizir.evaluation.workbench import Workbench
@@ -127,13 +127,13 @@ class StoredLibrary(Library):
     def export_stream(self) -> Iterator[bytes]:
         return exported(self._store, self._thumbnails)
 
-    def assessments(self, kind: type[Kind]) -> list[Kind]:
+    def assessments[Kind: Assessment](self, kind: type[Kind]) -> list[Kind]:
         return stored_assessments(self._store, kind)
 
     def workbench(self) -> Workbench:
         return Workbench(self, self._store, self._engine, self._listing, self._snapshot)
 
-    def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+    def _assessing[Kind: Assessment](self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         for assessment in kind.new(options).run(self.workbench()):
             if assessment.has_ended:
                 try:

@@ -68,7 +68,7 @@ def write_export(file: Path, content: Iterable[bytes]) -> None:
             stream.writelines(content)
 
 
-def read_export(file: Path, name: str) -> Generator[Part, None, None]:
+def read_export(file: Path, name: str) -> Generator[Part]:
     try:
         if not file.is_file():
             raise NotFoundError(f"{shown(name)}: no such file")

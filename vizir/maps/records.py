@@ -1,15 +1,15 @@
 """Maps as users see them."""
 
 import re
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.maps.som import COLUMNS, ROWS
 
-Tree: TypeAlias = Literal["time", "content"]
-Route: TypeAlias = tuple[int, ...]  # The cells that were opened, from the top.
+type Tree = Literal["time", "content"]
+type Route = tuple[int, ...]  # The cells that were opened, from the top.
 CELLS = ROWS * COLUMNS
 _PATH = re.compile(r"([0-9]{1,2}(\.[0-9]{1,2}){0,149})?")
 

@@ -106,7 +106,7 @@ def _matrix(vectors: Any) -> Array:
         # Larger numbers overflow when squared and summed. NaN fails both comparisons.
         if matrix.ndim == 2 and matrix.min() > -1e15 and matrix.max() < 1e15:
             return matrix
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InvalidArgumentError("A map takes one or more equally long vectors of numbers within ±1e15.")
 

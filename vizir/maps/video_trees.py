@@ -131,7 +131,7 @@ class VideoTrees:
         try:
             jpeg = self._library.frame(self._video, self._during(frame), DEFAULT_WORKING_SIZE)
             return describe_with_scheme(jpeg, labels)
-        except (NotFoundError, MediaError, NotApplicableError):
+        except NotFoundError, MediaError, NotApplicableError:
             return []  # The file is gone or broken here. The nearest key frame will do.
 
 

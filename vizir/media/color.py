@@ -42,7 +42,7 @@ def _conversion(profile: bytes, mode: str) -> Conversion | None:
         transform = ImageCms.buildTransform(
             ImageCms.ImageCmsProfile(BytesIO(profile)), ImageCms.createProfile("sRGB"), mode, "RGB"
         )
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return None
 
     def convert(image: Image.Image) -> Image.Image:

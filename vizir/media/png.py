@@ -18,7 +18,7 @@ class Png(Encoded):
     def __init__(self, format: Format, data: bytes) -> None:
         try:
             super().__init__(format, data)
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             # Pillow gives up over one bad checksum, or the megabytes of text that some editors add.
             chunks = [(kind, chunk, _is_intact(chunk)) for kind, chunk in _chunks(data)]
             kept = [

@@ -59,7 +59,7 @@ def _libtiff_handler_setter() -> Callable[[int | None], int | None]:
 
     try:
         setter = ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler
-    except (OSError, AttributeError):  # this Pillow links libtiff statically, or not at all
+    except OSError, AttributeError:  # this Pillow links libtiff statically, or not at all
         return lambda _: None
     setter.argtypes = [ctypes.c_void_p]
     setter.restype = ctypes.c_void_p

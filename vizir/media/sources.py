@@ -92,7 +92,7 @@ class Encoded(Source):
         self._prepare(image, scale)
         try:
             image.load()
-        except (MemoryError, Image.DecompressionBombError):
+        except MemoryError, Image.DecompressionBombError:
             raise
         except Exception as error:
             image.close()

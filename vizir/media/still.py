@@ -80,7 +80,7 @@ class Still:
     def _checked(self, crop: Box) -> Box:
         try:
             left, top, right, bottom = map(operator.index, crop)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidArgumentError(
                 f"a crop is four whole numbers (left, top, right, bottom), not {crop!r}"
             ) from None

@@ -5,7 +5,7 @@ they do not depend on the order in which a planner adds them up.
 """
 
 from dataclasses import dataclass, field
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -46,7 +46,7 @@ class AnyOf(Struct, frozen=True, tag=True):
 
 
 # Negations are pushed into the intervals. An empty AllOf is true, and an empty AnyOf is false.
-Condition: TypeAlias = Interval | AllOf | AnyOf
+type Condition = Interval | AllOf | AnyOf
 
 
 class WeightedSum(Struct, frozen=True, tag=True):
@@ -75,7 +75,7 @@ class KernelSum(Struct, frozen=True, tag=True):
         return max(self.coefficients, default=0) <= 0
 
 
-Score: TypeAlias = WeightedSum | KernelSum
+type Score = WeightedSum | KernelSum
 
 
 class Scan(Struct, frozen=True):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -13,8 +12,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.parameters import NAME, is_between, parse
 from vizir.registry import unknown_name
 
-Weights: TypeAlias = str | Iterable[str] | Mapping[str, float] | None
-Value = TypeVar("Value")
+type Weights = str | Iterable[str] | Mapping[str, float] | None
 MOST_DESCRIPTORS = 64
 _DEEPEST_SCHEME = 8
 _LONGEST_SCHEME_NAME = 64
@@ -140,7 +138,9 @@ def with_scales(members: list[Member], scales: Mapping[str, float]) -> list[Memb
     return [replace(member, scale=chosen.get(member.descriptor, member.scale)) for member in members]
 
 
-def _by_descriptor(members: list[Member], given: Mapping[str, Value], what: str) -> dict[Descriptor, Value]:
+def _by_descriptor[Value](
+    members: list[Member], given: Mapping[str, Value], what: str
+) -> dict[Descriptor, Value]:
     """A key names a descriptor with its parameters, or without them for any."""
     descriptors = [member.descriptor for member in members]
     chosen: dict[Descriptor, Value] = {}

@@ -5,7 +5,7 @@ import datetime as dt
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from vizir.registry import unknown_name
 from vizir.store.records import KINDS, LEVELS, Integer, ItemId, Kind, Level
 
 # Both ends are included, and None leaves one open.
-Range: TypeAlias = tuple[Integer | None, Integer | None]
+type Range = tuple[Integer | None, Integer | None]
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?))?)?")
 _QUANTITY = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)\s*(?:([kmg])(i)?)?b?", re.IGNORECASE)
@@ -46,7 +46,7 @@ class Where(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self if self.level else replace(self, level=levels)
 
 
-WhereLike: TypeAlias = Where | Mapping[str, Any] | None
+type WhereLike = Where | Mapping[str, Any] | None
 
 
 def where_from(given: WhereLike) -> Where:
@@ -125,7 +125,7 @@ def _period(given: object) -> tuple[int, int]:
             last = dt.datetime(
                 first.year, last_month, day or calendar.monthrange(first.year, last_month)[1], 23, 59, 59
             )
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InvalidArgumentError(
             f"Cannot read the date {text!r:.80}. Write the year first: 2021, 2021-06 or 2021-06-30."
         ) from None

@@ -1,17 +1,14 @@
 """Gives stored documents their types. A newer VizIR may have written what this one cannot read."""
 
 import logging
-from typing import TypeVar
 
 from vizir.errors import InvalidArgumentError, StoreError
 from vizir.serial import from_builtins
 from vizir.store.interface import Store
 from vizir.store.records import Document
 
-Value = TypeVar("Value")
 
-
-def body_of(document: Document, kind: type[Value]) -> Value:
+def body_of[Value](document: Document, kind: type[Value]) -> Value:
     try:
         return from_builtins(document.body, kind)
     except InvalidArgumentError as error:
@@ -21,7 +18,7 @@ def body_of(document: Document, kind: type[Value]) -> Value:
         ) from None
 
 
-def readable_bodies(store: Store, subject: str, kind: type[Value]) -> dict[str, Value]:
+def readable_bodies[Value](store: Store, subject: str, kind: type[Value]) -> dict[str, Value]:
     """By name. One that cannot be read is passed over with a warning, and stays in the store."""
     bodies = {}
     for document in store.documents(subject):

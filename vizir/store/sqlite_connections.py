@@ -113,7 +113,9 @@ class Connections:
     def _idle_or_new(self) -> sqlite3.Connection:
         with suppress(IndexError):
             return self._idle.pop()
-        connection = sqlite3.connect(self._file, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._file, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+        )
         try:
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536")
         except sqlite3.DatabaseError:

@@ -7,13 +7,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
-from itertools import chain, count
+from itertools import batched, chain, count
 from typing import Any
 
 from msgspec.structs import replace
 
 from vizir.serial import from_json, record_json, to_json
-from vizir.spool import in_lists
 from vizir.store.interface import Profile
 from vizir.store.packing import Packer, ends_trouble, outdated_payloads, packed_facts
 from vizir.store.records import Change, FileRecord, ItemRecord, Label, StoredDescriptor
@@ -95,7 +94,7 @@ class Writer:
         ]
         self._many("DELETE FROM items WHERE id = ?", [row[:1] for row in stored])
         # Twice as quick as `executemany`. OR FAIL spares a journal for each statement: all is rolled back.
-        for some in in_lists(records, _ROWS_A_STATEMENT):
+        for some in batched(records, _ROWS_A_STATEMENT):
             values = ",".join(["(?,?,?,?,?,?,?)"] * len(some))
             self._connection.execute(
                 f"INSERT OR FAIL INTO items VALUES {values}", list(chain.from_iterable(some))

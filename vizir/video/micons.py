@@ -34,7 +34,7 @@ class Micon:
         if self._front is None:
             self._is_fading_in = is_black(picture.rgb)
         elif self._is_fading_in and not is_black(self._front):
-            self._is_fading_in = picture.rgb.mean() > _BRIGHTER * self._front.mean()
+            self._is_fading_in = bool(picture.rgb.mean() > _BRIGHTER * self._front.mean())
         if self._front is None or (self._is_fading_in and not is_black(picture.rgb)):
             height, width = picture.rgb.shape[:2]
             ratio = (THUMBNAIL_SIZE - DEPTH) / max(width, height)

@@ -207,7 +207,7 @@ class Video:
                     self._flag_damage()
                 yield from frames
         # PyAV raises IndexError when a stream appears in mid-file.
-        except (av.FFmpegError, OSError, IndexError):
+        except av.FFmpegError, OSError, IndexError:
             self._flag_damage()
             with suppress(av.FFmpegError):
                 yield from stream.decode(None)

@@ -18,7 +18,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     """The last column is never padded or cut, so paths can be copied whole."""
     cells = [[shown(str(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(len(row[column]) for row in cells) for column in range(len(headings) - 1)]
-    lines = ["  ".join([*map(str.ljust, row, widths), row[-1]]).rstrip() for row in cells]
+    lines = ["  ".join([*map(str.ljust, row, widths, strict=False), row[-1]]).rstrip() for row in cells]
     print(f"\033[1m{lines[0]}\033[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else lines[0])
     for line in lines[1:]:
         print(line)

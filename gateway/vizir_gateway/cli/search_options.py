@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import typer
 
@@ -14,7 +14,7 @@ def _option(heading: str, flags: str, help: str, metavar: str | None = None) -> 
 _example, _similarity, _filter, _output = (
     partial(_option, heading) for heading in ("Examples", "Similarity", "Filters", "Output")
 )
-Several: TypeAlias = list[str] | None
+Several = list[str] | None
 
 Like = Annotated[
     Several,

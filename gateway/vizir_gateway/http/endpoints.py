@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, get_origin, get_type_hints
 from urllib.parse import parse_qs
 
 import msgspec
@@ -22,8 +22,6 @@ from vizir.serial import from_builtins, from_json
 from vizir.store.records import ItemId
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.replies import json_reply
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Endpoint:
 
 
 class Endpoints(list[Endpoint]):
-    def __call__(
+    def __call__[Function: Callable[..., Any]](
         self, method: str, path: str, media_type: str = "application/json"
     ) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from vizir.errors import InvalidArgumentError
 from vizir.library.interface import Library
@@ -17,7 +16,6 @@ from vizir_gateway.mrml.writing import tag
 WHOLE_LIBRARY = "library"
 # Every algorithm fits every collection.
 _PARADIGMS = tag("query-paradigm-list", children=[tag("query-paradigm")])
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ class Catalogue:
         ]
         return tag("algorithm-list", children=listed)
 
-    def _find(self, kind: str, name: str, pick: Callable[[_Offer], _T | None]) -> _T:
+    def _find[Found](self, kind: str, name: str, pick: Callable[[_Offer], Found | None]) -> Found:
         if found := pick(self._offer) or pick(self._renew()):
             return found
         raise InvalidArgumentError(f"This library has no {kind} {name!r:.80}.")

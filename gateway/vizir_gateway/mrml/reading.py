@@ -2,13 +2,12 @@
 
 import math
 import re
-from typing import TypeAlias
 
 from lxml import etree
 
 from vizir.errors import InvalidArgumentError
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 LARGEST_REQUEST = 2**20
 DEEPEST = 32

@@ -3,13 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from lxml import etree
 
 from vizir.plugin import InvalidArgumentError
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 NAMESPACE = "urn:mpeg:mpeg7:schema:2001"
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")

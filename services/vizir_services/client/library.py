@@ -18,7 +18,7 @@ from vizir.arrays import Array
 from vizir.descriptors.contract import Description
 from vizir.duplicates.records import DuplicateQuery, Duplicates
 from vizir.errors import InvalidArgumentError
-from vizir.evaluation.assessment import Kind
+from vizir.evaluation.assessment import Assessment
 from vizir.evaluation.study.desk import StudyDesk
 from vizir.indexing.job_status import Job
 from vizir.indexing.options import IndexOptions
@@ -141,12 +141,12 @@ class RemoteLibrary(Library):
 
         return index_remotely(self._peers.roaming(), paths, options, progress, cancel)
 
-    def assessments(self, kind: type[Kind]) -> list[Kind]:
+    def assessments[Kind: Assessment](self, kind: type[Kind]) -> list[Kind]:
         from vizir_services.evaluation.client import remote_assessments
 
         return remote_assessments(self._peers.live().channel, kind)
 
-    def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+    def _assessing[Kind: Assessment](self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         from vizir_services.evaluation.client import assessing_remotely
 
         return assessing_remotely(self._peers.roaming(), kind, options)

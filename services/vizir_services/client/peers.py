@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import grpc
 
@@ -12,8 +12,6 @@ from vizir_services.rpc.channels import connect
 from vizir_services.settings import Settings
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.library_pb2_grpc import LibraryServiceStub
-
-Result = TypeVar("Result")
 
 
 class Peer(NamedTuple):
@@ -33,7 +31,7 @@ class Peers:
         self._peers = [Peer(channel, LibraryServiceStub(channel)) for channel in channels]
         self._current = 0
 
-    def read(self, call: Callable[[LibraryServiceStub], Result]) -> Result:
+    def read[Result](self, call: Callable[[LibraryServiceStub], Result]) -> Result:
         """For a call that may be repeated. It goes to the peer that last answered, and then to the others."""
         return self._first(lambda peer: call(peer.stub))
 
@@ -57,7 +55,7 @@ class Peers:
         for peer in peers:
             peer.channel.close()
 
-    def _first(self, call: Callable[[Peer], Result]) -> Result:
+    def _first[Result](self, call: Callable[[Peer], Result]) -> Result:
         peers, start, reasons = self._peers, self._current, []
         if not peers:
             raise StoreError("The library is closed.")

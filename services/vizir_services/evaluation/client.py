@@ -8,7 +8,7 @@ import grpc
 from msgspec import Struct
 
 from vizir import errors
-from vizir.evaluation.assessment import Kind
+from vizir.evaluation.assessment import Assessment
 from vizir_services.evaluation.kinds import KINDS, NO_EVALUATION
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.retrying import OUTAGE_SECONDS
@@ -17,7 +17,9 @@ from vizir_services.v1.evaluation_pb2 import EvaluationId
 from vizir_services.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 
-def assessing_remotely(channel: grpc.Channel, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+def assessing_remotely[Kind: Assessment](
+    channel: grpc.Channel, kind: type[Kind], options: Struct
+) -> Iterator[Kind]:
     """The assessment at every change. The last one is done."""
     stub = EvaluationServiceStub(channel)
     started = getattr(stub, f"Start{kind.__name__}")(to_message(options, KINDS[kind].options_message))
@@ -49,6 +51,6 @@ def cancel_remotely(channel: grpc.Channel, id: str) -> None:
     EvaluationServiceStub(channel).CancelAssessment(EvaluationId(id=id))
 
 
-def remote_assessments(channel: grpc.Channel, kind: type[Kind]) -> list[Kind]:
+def remote_assessments[Kind: Assessment](channel: grpc.Channel, kind: type[Kind]) -> list[Kind]:
     messages = getattr(EvaluationServiceStub(channel), KINDS[kind].listing)(Empty())
     return [from_message(message, kind) for message in messages]

@@ -4,12 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import batched
 
 import grpc
 from msgspec.structs import replace
 
 from vizir.indexing.extracting import Extraction, Task
-from vizir.spool import in_lists
 from vizir_services.persistence.remote_media import RemoteMedia
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.paging import pages
@@ -41,7 +41,7 @@ class RemoteDesk:
     def deliver(self, bundle: str, extractions: Sequence[Extraction], error: str = "") -> None:
         # A long video's parts outgrow a message, so they go ahead of it.
         for extraction in extractions:
-            for parts in in_lists(extraction.parts, _PARTS_AT_ONCE):
+            for parts in batched(extraction.parts, _PARTS_AT_ONCE):
                 ahead = to_message(Extraction(extraction.id, parts=parts), wire.Extraction)
                 self._send(bundle, list(pages(ahead)))
         wholes = [to_message(replace(extraction, parts=()), wire.Extraction) for extraction in extractions]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from itertools import batched
 
 import msgspec
 from msgspec import Struct
@@ -17,11 +17,9 @@ from vizir.indexing.survey import retire_replaced
 from vizir.labels import label_name
 from vizir.paths import is_within
 from vizir.serial import from_builtins
-from vizir.spool import in_lists
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document, FileRecord, Integer, ItemId, StoredDescriptor
 
-Part = TypeVar("Part")
 PARTS_AT_ONCE = 250  # Of files or problems. With the longest paths, they still fit one message.
 FILES, PROBLEMS = "files", "problems"
 
@@ -82,7 +80,7 @@ def part_document(id: str, subject: str, position: int, part: Page | Problems) -
     return Document(_kind(id, subject), f"{position:012}", msgspec.to_builtins(part))
 
 
-def stored_parts(store: Store, id: str, subject: str, kind: type[Part]) -> list[Part]:
+def stored_parts[Part](store: Store, id: str, subject: str, kind: type[Part]) -> list[Part]:
     documents = sorted(store.documents(_kind(id, subject)), key=lambda document: document.name)
     return [from_builtins(document.body, kind) for document in documents]
 
@@ -95,8 +93,8 @@ def deletions(store: Store, id: str, *subjects: str) -> list[Document]:
     return [Document(d.kind, d.name) for subject in subjects for d in store.documents(_kind(id, subject))]
 
 
-def in_parts(members: Sequence[Part]) -> Iterator[list[Part]]:
-    return in_lists(members, PARTS_AT_ONCE)
+def in_parts[Part](members: Sequence[Part]) -> Iterator[list[Part]]:
+    return map(list, batched(members, PARTS_AT_ONCE))
 
 
 def _kind(id: str, subject: str) -> str:

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 from nats.aio.msg import Msg
@@ -19,9 +19,6 @@ from nats.js import api
 
 from vizir.errors import UnavailableError
 from vizir_services.bus import Bus
-
-Work = TypeVar("Work", bound=Message)
-Result = TypeVar("Result")
 
 ACK_SECONDS = 4.0
 _MAX_DELIVER = 20
@@ -32,7 +29,7 @@ _FAILURES = (NatsError, TimeoutError, OSError)
 log = logging.getLogger(__name__)
 
 
-class WorkQueue(Generic[Work]):
+class WorkQueue[Work: Message]:
     """The methods of the producer raise `UnavailableError` while NATS is away."""
 
     def __init__(self, bus: Bus, name: str, message_type: type[Work]) -> None:
@@ -67,7 +64,7 @@ class WorkQueue(Generic[Work]):
                 stopping.set()
                 runner.join()
 
-    def _call(self, request: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+    def _call[Result](self, request: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         async def attempt() -> Result:
             try:
                 try:

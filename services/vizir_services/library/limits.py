@@ -1,7 +1,6 @@
 """What one call to LibraryService may ask for. library.proto states the same figures."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from google.protobuf.message import Message
 from msgspec.structs import replace
@@ -11,9 +10,6 @@ from vizir.library.interface import Library
 from vizir.search.query import Query
 from vizir.search.where import Where
 from vizir_services.v1.library_pb2 import LabelRequest, References
-
-Wire = TypeVar("Wire", bound=Message)
-Page = TypeVar("Page", References, LabelRequest)
 
 MOST_UNARY_HITS = 1000
 MOST_HITS = 2_000_000
@@ -29,14 +25,14 @@ def check_size(size: int, limit: int = 0) -> None:
         raise InvalidArgumentError(f"One call sends at most {limit:,} bytes. Send it in parts.")
 
 
-def bounded(requests: Iterable[Wire], limit: int = 0) -> Iterator[Wire]:
+def bounded[Wire: Message](requests: Iterable[Wire], limit: int = 0) -> Iterator[Wire]:
     size = 0
     for request in requests:
         check_size(size := size + request.ByteSize(), limit)
         yield request
 
 
-def reference_pages(requests: Iterable[Page]) -> list[Page]:
+def reference_pages[Page: (References, LabelRequest)](requests: Iterable[Page]) -> list[Page]:
     """All of a call's, which is refused as soon as they hold too many."""
     received, count = [], 0
     for request in bounded(requests):

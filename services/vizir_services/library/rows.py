@@ -85,7 +85,7 @@ def _array(rows: pb.DescriptionRows, count: int) -> Array:
     try:
         flat = np.frombuffer(rows.packed, _DTYPES[rows.dtype]) if rows.packed else np.float32(rows.values[:])  # type: ignore[arg-type]
         return flat.reshape(count, rows.length)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise InvalidArgumentError(
             f"A page with {count} names needs {count} rows of {rows.name:.80}, each of `length` numbers, "
             f"in `values` or packed as one of {', '.join(_DTYPES)}."

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.message import DecodeError
 from msgspec import msgpack
@@ -21,8 +21,6 @@ from vizir_services.rpc.packing import packed
 from vizir_services.rpc.paging import PAGE_BYTES, batches, pages
 from vizir_services.v1 import common_pb2
 from vizir_services.v1 import library_pb2 as pb
-
-AnyItem = TypeVar("AnyItem", bound=Item)
 
 # More than any library holds.
 EVERYTHING = 2**62
@@ -92,7 +90,7 @@ def write_item(item: Item, message: pb.Item) -> pb.Item:
     return message
 
 
-def read_item(message: pb.Item, kind: type[AnyItem], **more: Any) -> AnyItem:
+def read_item[AnyItem: Item](message: pb.Item, kind: type[AnyItem], **more: Any) -> AnyItem:
     for field, value in message.ListFields():
         read = _READERS.get(name := field.name)
         more[name] = read(value) if read else value

@@ -6,7 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from itertools import batched
 
 import numpy as np
 from pymongo import MongoClient
@@ -16,8 +16,7 @@ from vizir.arrays import Array
 from vizir.columns.block import ID, id_array
 from vizir.errors import InvalidArgumentError, StoreError, UnavailableError
 from vizir.scratch import needing_room
-from vizir.serial import Value, from_json, to_json
-from vizir.spool import in_lists
+from vizir.serial import from_json, to_json
 from vizir.store.interface import Delta, Details, Profile, Store
 from vizir.store.packing import DESCRIPTION, Packer
 from vizir.store.records import (
@@ -51,7 +50,6 @@ _ABSENT_AFTER = 3000  # Milliseconds.
 _SILENT_AFTER = 120_000
 _DUMP_BATCH = 500
 _DUMP_BATCH_WITH_PAYLOADS = 16  # Each payload may take a megabyte.
-Result = TypeVar("Result")
 
 
 class MongoStore(Store):
@@ -170,10 +168,10 @@ class MongoStore(Store):
 
     def paths(self) -> Iterator[tuple[Array, list[str]]]:
         with self._using() as database:
-            for entries in in_lists(database.files.find({"item": {"$exists": True}}, ["body"]), IDS_AT_ONCE):
+            for entries in batched(database.files.find({"item": {"$exists": True}}, ["body"]), IDS_AT_ONCE):
                 files = [file for file in _decoded(entries, FileRecord) if file.item and not file.missing]
                 yield id_array(file.item or "" for file in files), [file.path for file in files]
-            for entries in in_lists(database.items.find(LIVING, ["filter_facts", "facts"]), IDS_AT_ONCE):
+            for entries in batched(database.items.find(LIVING, ["filter_facts", "facts"]), IDS_AT_ONCE):
                 named = [entry for entry in entries if entry["filter_facts"].endswith(DESCRIPTION)]
                 ids = np.array([entry["_id"] for entry in named], ID)
                 yield ids, [from_json(entry["facts"], Named).name for entry in named]
@@ -271,7 +269,7 @@ class MongoStore(Store):
                     self._writing.release()
             return published
 
-    def _at_one_revision(self, read: Callable[[State], Result]) -> tuple[State, Result]:
+    def _at_one_revision[Result](self, read: Callable[[State], Result]) -> tuple[State, Result]:
         """Reads again if another process wrote meanwhile."""
         with self._writing:
             while True:
@@ -279,7 +277,7 @@ class MongoStore(Store):
                 if self._log.states() == (state, None):
                     return state, result
 
-    def _knowing(self, items: list[Entry]) -> tuple[Packer, list[Profile]]:
+    def _knowing(self, items: Sequence[Entry]) -> tuple[Packer, list[Profile]]:
         known = self._known
         if any(entry["profile"] >= len(known[1]) for entry in items):
             published, pending = self._log.states()
@@ -287,7 +285,7 @@ class MongoStore(Store):
             known = self._known = Packer(state.descriptors), state.profiles
         return known
 
-    def _item_records(self, entries: list[Entry], with_payloads: bool) -> list[ItemRecord]:
+    def _item_records(self, entries: Sequence[Entry], with_payloads: bool) -> list[ItemRecord]:
         packer, profiles = self._knowing(entries)
         payloads: dict[bytes, dict[str, bytes]] = {}
         if with_payloads:
@@ -303,17 +301,17 @@ class MongoStore(Store):
             for entry in entries
         ]
 
-    def _bodies(self, collection: str, condition: Entry, kind: type[Value]) -> list[Value]:
+    def _bodies[Value](self, collection: str, condition: Entry, kind: type[Value]) -> list[Value]:
         with self._using() as database:
             return _decoded(database[collection].find(condition | KEPT, ["body"]), kind)
 
-    def _bodies_of(self, collection: str, ids: Sequence[str], kind: type[Value]) -> list[Value]:
+    def _bodies_of[Value](self, collection: str, ids: Sequence[str], kind: type[Value]) -> list[Value]:
         with self._using() as database:
             return _decoded(find_in(database[collection], "item", raw_ids(ids), "body"), kind)
 
     def _changes(self, state: State) -> Iterator[Change]:
-        def batches(collection: str, condition: Entry, size: int = _DUMP_BATCH) -> Iterator[list[Entry]]:
-            return in_lists(self._database[collection].find(condition), size)
+        def batches(collection: str, condition: Entry, size: int = _DUMP_BATCH) -> Iterator[Sequence[Entry]]:
+            return batched(self._database[collection].find(condition), size)
 
         yield Change(descriptors=state.descriptors)
         has_payloads = bool(self._database.payloads.find_one())
@@ -329,7 +327,7 @@ class MongoStore(Store):
             yield Change(documents=_decoded(entries, Document))
 
 
-def _decoded(entries: Iterable[Entry], kind: type[Value]) -> list[Value]:
+def _decoded[Value](entries: Iterable[Entry], kind: type[Value]) -> list[Value]:
     return [from_json(entry["body"], kind) for entry in entries]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec import Struct
 from pymongo.collection import Collection
@@ -11,8 +11,8 @@ from pymongo.database import Database
 from vizir.store.interface import Profile
 from vizir.store.records import Revision, StoredDescriptor
 
-Entry: TypeAlias = dict[str, Any]  # What MongoDB calls a document.
-Db: TypeAlias = Database[Entry]
+type Entry = dict[str, Any]  # What MongoDB calls a document.
+type Db = Database[Entry]
 
 FORMAT_VERSION = 1
 LARGEST_ENTRY = 15 * 2**20

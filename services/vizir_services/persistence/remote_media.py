@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import batched
 
 import grpc
 
@@ -13,7 +14,6 @@ from vizir.errors import UnavailableError
 from vizir.library.originals import check_upload_size
 from vizir.paths import AnyPath
 from vizir.search.query import Example
-from vizir.spool import in_lists
 from vizir.store.records import id_from
 from vizir_services.rpc.paging import pages
 from vizir_services.rpc.retrying import PATIENCE, retried
@@ -49,7 +49,7 @@ class RemoteMedia:
     def lacking(self, ids: Sequence[str], paths: Mapping[str, str] | None = None) -> list[str]:
         """The ids that need an upload. `paths` says, by id, where a shared mount may hold them."""
         lacking: list[str] = []
-        for some in in_lists(ids, _IDS_AT_ONCE):
+        for some in batched(ids, _IDS_AT_ONCE):
             places = {id: os.fsencode(paths[id]) for id in some if id in paths} if paths else {}
             call = partial(self._stub.Lacking, LackingRequest(ids=some, paths=places), timeout=_DEADLINE)
             lacking += retried(call, self._patience).ids

@@ -30,7 +30,7 @@ from vizir_services.persistence.store_messages import (
 )
 from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.paging import batches, pages
-from vizir_services.rpc.retrying import PATIENCE, Result, retried
+from vizir_services.rpc.retrying import PATIENCE, retried
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.store_pb2_grpc import StoreServiceStub
@@ -168,7 +168,7 @@ class RemoteStore(Store):
     def _pages(self, request: wire.StoreRequest) -> list[wire.StoreRecords]:
         return self._call(lambda: list(self._stub.ReadPages(request, timeout=_BULK_DEADLINE)))
 
-    def _call(self, call: Callable[[], Result]) -> Result:
+    def _call[Result](self, call: Callable[[], Result]) -> Result:
         if self._closed:
             raise StoreError("The library is closed.")
         return retried(call, self._patience)

@@ -41,7 +41,7 @@ class Link:
     def calling(self) -> Iterator[PeerServiceStub]:
         try:
             yield self._stub
-        except (ValueError, VizirError):  # gRPC raises ValueError for a call on a closed channel.
+        except ValueError, VizirError:  # gRPC raises ValueError for a call on a closed channel.
             if self._is_closed:
                 raise UnavailableError("it has stopped answering") from None
             raise

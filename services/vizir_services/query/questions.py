@@ -13,7 +13,7 @@ from vizir.errors import InvalidArgumentError
 from vizir.search.plan import Ranking, Scan, Step
 from vizir.search.where import Where
 from vizir.store.records import Revision
-from vizir_services.rpc.messages import Wire, from_message, to_message
+from vizir_services.rpc.messages import from_message, to_message
 from vizir_services.rpc.paging import pieces
 from vizir_services.v1 import common_pb2, peer_pb2
 
@@ -81,7 +81,7 @@ def in_pieces(message: Message) -> Iterator[peer_pb2.PeerPiece]:
     return (peer_pb2.PeerPiece(content=piece) for piece in pieces(message.SerializeToString()))
 
 
-def from_pieces(
+def from_pieces[Wire: Message](
     received: Iterable[peer_pb2.PeerPiece], kind: type[Wire], most_bytes: int = 2**31 - 1
 ) -> Wire:
     content = bytearray()

@@ -64,7 +64,7 @@ def from_status(failure: Any, address: str) -> VizirError:
     if isinstance(kind, type) and issubclass(kind, VizirError):
         try:
             error = kind(trailers[_MESSAGE_KEY].decode(errors="surrogatepass"))
-        except (KeyError, UnicodeDecodeError):
+        except KeyError, UnicodeDecodeError:
             error = kind(details)
     elif code in _SILENCES:
         error = errors.UnavailableError(_SILENCES[code].format(address=address, details=details))

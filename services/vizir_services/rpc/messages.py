@@ -20,7 +20,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from google.protobuf.descriptor import FieldDescriptor
@@ -30,11 +30,8 @@ from msgspec import inspect
 from vizir.errors import InvalidArgumentError
 from vizir.serial import from_builtins, from_json
 
-Value = TypeVar("Value")
-Wire = TypeVar("Wire", bound=Message)
 
-
-def to_message(value: object, message_type: type[Wire]) -> Wire:
+def to_message[Wire: Message](value: object, message_type: type[Wire]) -> Wire:
     try:
         return message_type(**to_fields(value, message_type))
     except (ValueError, TypeError, OverflowError) as error:  # Such as a number that needs more than 64 bits.
@@ -48,7 +45,7 @@ def to_fields(value: object, message_type: type[Message]) -> dict[str, Any]:
     return fields
 
 
-def from_message(message: Message, kind: type[Value]) -> Value:
+def from_message[Value](message: Message, kind: type[Value]) -> Value:
     """Checks the value as it would check JSON."""
     key: Any = kind
     return from_builtins(_root_codec(key, message.DESCRIPTOR).decode(message), kind)

@@ -18,6 +18,6 @@ def packed(value: object, most_bytes: int) -> bytes | None:
     """None if it must go as messages."""
     try:
         content = msgpack.encode(value)
-    except (UnicodeEncodeError, OverflowError, TypeError):  # An odd file name, a huge number, or NumPy's.
+    except UnicodeEncodeError, OverflowError, TypeError:  # An odd file name, a huge number, or NumPy's.
         return None
     return content if len(content) <= most_bytes else None

@@ -1,19 +1,17 @@
 """Cuts what can grow into messages that gRPC accepts."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from vizir.errors import InvalidArgumentError
-from vizir_services.rpc.messages import Wire
-
-Value = TypeVar("Value")
 
 PAGE_BYTES = 2**21
 _LARGEST_RECORD = 2**22 - 2**10
 _AT_ONCE = 4096
 
 
-def batches(values: Sequence[Value], size: int = _AT_ONCE) -> Iterator[Sequence[Value]]:
+def batches[Value](values: Sequence[Value], size: int = _AT_ONCE) -> Iterator[Sequence[Value]]:
     """At least one, even of nothing."""
     return (values[start : start + size] for start in range(0, len(values) or 1, size))
 
@@ -22,7 +20,7 @@ def pieces(content: bytes, size: int = PAGE_BYTES) -> Iterator[bytes]:
     return (content[start : start + size] for start in range(0, len(content), size))
 
 
-def pages(message: Wire) -> Iterator[Wire]:
+def pages[Wire: Message](message: Wire) -> Iterator[Wire]:
     """Messages that merge into this one. Each has its single fields, and a share of the repeated ones."""
     if (size := message.ByteSize()) <= PAGE_BYTES:
         yield message

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from vizir.errors import UnavailableError
 
 PATIENCE = 10.0  # Seconds.
 OUTAGE_SECONDS = 60.0  # How long a client waits in the middle of a job.
-Result = TypeVar("Result")
 
 
-def retried(call: Callable[[], Result], patience: float) -> Result:
+def retried[Result](call: Callable[[], Result], patience: float) -> Result:
     """Tries again for `patience` seconds from the first failure."""
     end = None
     while True:

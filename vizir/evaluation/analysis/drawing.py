@@ -105,7 +105,7 @@ def maps(analysis: Analysis, figure: "Figure") -> None:
     panels += [(result.descriptor, result.elements) for result in results]
     for number, (name, elements) in enumerate(panels, 1):
         counts = np.bincount([e.cell for e in elements if e.cell is not None], minlength=side * side)
-        colors = colormaps["Blues"](0.3 + 0.7 * counts / max(counts.max(), 1))
+        colors = colormaps["Blues"](0.3 + 0.7 * counts / counts.max(initial=1))
         colors[counts == 0] = 0.94, 0.94, 0.95, 1
         axes = figure.add_subplot(ceil(len(panels) / MAPS_ACROSS), MAPS_ACROSS, number, aspect="equal")
         cells = PolyCollection(list(hexagons), facecolors=colors, edgecolors="white", linewidths=0.4)

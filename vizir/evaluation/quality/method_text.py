@@ -1,7 +1,7 @@
 """Reads the methods that users name."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.quality.records import Method
@@ -11,8 +11,8 @@ from vizir.search.query import whole_number
 from vizir.search.reranking import DEFAULT_DEPTH
 from vizir.search.schemes import Weights, weights_from
 
-MethodLike: TypeAlias = str | Mapping[str, Any] | Method
-Methods: TypeAlias = MethodLike | Iterable[MethodLike] | None
+type MethodLike = str | Mapping[str, Any] | Method
+type Methods = MethodLike | Iterable[MethodLike] | None
 _KEYS = ["descriptors", "measure", "rerank", "model"]
 
 

@@ -1,7 +1,5 @@
 """The study in a store. A trial's id names its document, so it never has two judgements."""
 
-from typing import TypeAlias, TypeVar
-
 import msgspec
 
 from vizir.errors import InvalidArgumentError
@@ -11,12 +9,11 @@ from vizir.store.documents import body_of
 from vizir.store.interface import Store
 from vizir.store.records import Document
 
-Stored: TypeAlias = StudyPlan | Deal | Judgement
-Kind = TypeVar("Kind", StudyPlan, Deal, Judgement)
+type Stored = StudyPlan | Deal | Judgement
 _KINDS: dict[type[Stored], str] = {StudyPlan: "study", Deal: "study-trial", Judgement: "study-judgement"}
 
 
-def stored(store: Store, kind: type[Kind]) -> list[Kind]:
+def stored[Kind: (StudyPlan, Deal, Judgement)](store: Store, kind: type[Kind]) -> list[Kind]:
     return [body_of(document, kind) for document in store.documents(_KINDS[kind])]
 
 

@@ -23,7 +23,7 @@ class Looks:
         try:
             with Image.open(BytesIO(thumbnail), formats=["JPEG"]) as picture:
                 small = picture.convert("RGB").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR)
-        except (OSError, Image.DecompressionBombError):
+        except OSError, Image.DecompressionBombError:
             return False
         look = np.asarray(small, np.int16)
         differences = (np.abs(look - other) for other in self._seen)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from vizir.evaluation.truth.sheets import labels_in
 from vizir.items import Item
 from vizir.paths import AnyPath, resolved, shown
 
-TruthLike: TypeAlias = Truth | AnyPath | Mapping[Any, Any] | None
+type TruthLike = Truth | AnyPath | Mapping[Any, Any] | None
 
 _LARGEST_FILE = 2**25
 _MOST_WITH_EMPTY = 2**21  # Lines. A spreadsheet may save all of its million rows.
@@ -71,7 +71,7 @@ def _content(file: AnyPath) -> bytes:
     try:
         with open(path, "rb") as stream:
             return stream.read(_LARGEST_FILE + 1)
-    except (FileNotFoundError, IsADirectoryError):
+    except FileNotFoundError, IsADirectoryError:
         raise NotFoundError(
             f'There is no file {shown(file):.200}. Ground truth is "folders", "tags", or a CSV or qrels file.'
         ) from None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from vizir.evaluation.tuning.candidates import Candidate
 from vizir.evaluation.tuning.mixtures import Mixture, Term, effort_of, merged
 from vizir.evaluation.tuning.precision import precisions_with
 
-Stage: TypeAlias = Literal["weights", "measures", "scales"]
+type Stage = Literal["weights", "measures", "scales"]
 STAGES: tuple[Stage, ...] = "weights", "measures", "scales"
 PASSES = 4
 SCALES = 1 / 16, 1 / 4, 1.0, 4.0, 16.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,7 @@ class Term:
     scale: float = 1.0
 
 
-Mixture: TypeAlias = Mapping[Descriptor, Term]
+type Mixture = Mapping[Descriptor, Term]
 
 
 def merged(mixture: Mixture, rows: Array) -> Array:

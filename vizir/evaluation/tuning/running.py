@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -25,7 +24,7 @@ from vizir.evaluation.workbench import Workbench
 from vizir.search.schemes import BUILT_IN
 from vizir.search.scoring import Feature
 
-Candidates: TypeAlias = dict[Descriptor, list[Candidate]]
+type Candidates = dict[Descriptor, list[Candidate]]
 _MEASURING = 0.2  # Its share of the work.
 
 

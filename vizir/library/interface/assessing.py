@@ -10,7 +10,7 @@ from msgspec import Struct
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice, AdviceOptions
 from vizir.evaluation.analysis.records import Analysis, AnalysisOptions
-from vizir.evaluation.assessment import AbandonedError, Kind
+from vizir.evaluation.assessment import AbandonedError, Assessment
 from vizir.evaluation.quality.method_text import Methods, method_of, methods_from
 from vizir.evaluation.quality.records import Evaluation, EvaluationOptions
 from vizir.evaluation.saving import check_name, save_recommended
@@ -206,10 +206,12 @@ class Assessing(ABC):
         return self.assessments(Evaluation)
 
     @abstractmethod
-    def assessments(self, kind: type[Kind]) -> list[Kind]:
+    def assessments[Kind: Assessment](self, kind: type[Kind]) -> list[Kind]:
         """The stored results of one class, such as `vizir.Advice`, oldest first."""
 
-    def _assessed(self, kind: type[Kind], options: Struct, progress: Callable[[Kind], None] | None) -> Kind:
+    def _assessed[Kind: Assessment](
+        self, kind: type[Kind], options: Struct, progress: Callable[[Kind], None] | None
+    ) -> Kind:
         for assessment in self._assessing(kind, options):
             try:
                 if progress:
@@ -223,5 +225,5 @@ class Assessing(ABC):
         """Work in this process stops by itself when nobody asks for its next step."""
 
     @abstractmethod
-    def _assessing(self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
+    def _assessing[Kind: Assessment](self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
         """The assessment as it goes on. The last one is done."""

@@ -1,7 +1,6 @@
 """The expressions that a query carries."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -45,7 +44,7 @@ class Not(Struct, frozen=True, forbid_unknown_fields=True, tag="not"):
     part: "Expression"
 
 
-Expression: TypeAlias = Within | And | Or | Not
+Expression = Within | And | Or | Not
 
 
 def joined(kind: type[And] | type[Or], parts: Iterable[Expression]) -> Expression:

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from vizir.errors import NotFoundError
 from vizir.evaluation.advice.records import Advice
 from vizir.evaluation.analysis.records import Analysis
-from vizir.evaluation.assessment import Assessment, Kind
+from vizir.evaluation.assessment import Assessment
 from vizir.evaluation.quality.records import MOST_METHODS, Evaluation
 from vizir.evaluation.reports.writing import Format
 from vizir.evaluation.truth.reading import truth_in
@@ -209,7 +209,7 @@ def _work(gateway: Gateway, method: Callable[..., Assessment], body: _Request) -
     return partial(method, **options)
 
 
-def _stored(gateway: Gateway, kind: type[Kind], id: str) -> Kind:
+def _stored[Kind: Assessment](gateway: Gateway, kind: type[Kind], id: str) -> Kind:
     for found in gateway.library.assessments(kind):
         if found.id == id:
             return found
