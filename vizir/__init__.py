@@ -5,8 +5,7 @@
 ...     hits = library.search("query.jpg")
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy from importlib import metadata
 
 from vizir.errors import (
     InvalidArgumentError,
@@ -20,48 +19,24 @@ from vizir.errors import (
     UnavailableError,
     VizirError,
 )
-
-if TYPE_CHECKING:
-    from vizir.describing import describe, distance
-    from vizir.descriptors.contract import Description
-    from vizir.duplicates.records import Duplicates
-    from vizir.evaluation.advice.records import Advice
-    from vizir.evaluation.analysis.records import Analysis
-    from vizir.evaluation.quality.records import Evaluation
-    from vizir.evaluation.study.records import Study
-    from vizir.evaluation.tuning.records import Tuning
-    from vizir.indexing.report import IndexReport, Problem
-    from vizir.items import Hit, Hits, Item
-    from vizir.library.interface import Library
-    from vizir.library.opening import open
-    from vizir.listing import plugins
-    from vizir.search.logic import by
-    from vizir.search.query import Example, Query
-    from vizir.search.where import Where
-    from vizir.video.shots import Shot, shots
-    from vizir.xml import from_xml, to_xml
-
-# Imported on first use, so that `vizir --help` does not wait for NumPy.
-_HOMES = {
-    "describing": ("describe", "distance"),
-    "descriptors.contract": ("Description",),
-    "duplicates.records": ("Duplicates",),
-    "evaluation.advice.records": ("Advice",),
-    "evaluation.analysis.records": ("Analysis",),
-    "evaluation.quality.records": ("Evaluation",),
-    "evaluation.study.records": ("Study",),
-    "evaluation.tuning.records": ("Tuning",),
-    "indexing.report": ("IndexReport", "Problem"),
-    "items": ("Hit", "Hits", "Item"),
-    "library.interface": ("Library",),
-    "library.opening": ("open",),
-    "listing": ("plugins",),
-    "search.logic": ("by",),
-    "search.query": ("Example", "Query"),
-    "search.where": ("Where",),
-    "video.shots": ("Shot", "shots"),
-    "xml": ("from_xml", "to_xml"),
-}
+lazy from vizir.describing import describe, distance
+lazy from vizir.descriptors.contract import Description
+lazy from vizir.duplicates.records import Duplicates
+lazy from vizir.evaluation.advice.records import Advice
+lazy from vizir.evaluation.analysis.records import Analysis
+lazy from vizir.evaluation.quality.records import Evaluation
+lazy from vizir.evaluation.study.records import Study
+lazy from vizir.evaluation.tuning.records import Tuning
+lazy from vizir.indexing.report import IndexReport, Problem
+lazy from vizir.items import Hit, Hits, Item
+lazy from vizir.library.interface import Library
+lazy from vizir.library.opening import open
+lazy from vizir.listing import plugins
+lazy from vizir.search.logic import by
+lazy from vizir.search.query import Example, Query
+lazy from vizir.search.where import Where
+lazy from vizir.video.shots import Shot, shots
+lazy from vizir.xml import from_xml, to_xml
 
 __all__ = [
     "Advice",
@@ -104,10 +79,7 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     if name == "__version__":
-        return import_module("importlib.metadata").version("vizir-retrieval")
-    for module, names in _HOMES.items():
-        if name in names:
-            return globals().setdefault(name, getattr(import_module(f"vizir.{module}"), name))
+        return metadata.version("vizir-retrieval")
     raise AttributeError(f"module 'vizir' has no attribute {name!r}")
 
 

@@ -19,6 +19,10 @@ from vizir.media.picture import Frame, Picture
 from vizir.media.video_formats import is_video_file
 from vizir.search.schemes import Scheme, Weights, flatten, weights_from
 from vizir.sources import Source, naming_errors
+lazy from vizir.media.reading import DEFAULT_MAX_PIXELS
+lazy from vizir.media.still import open_still
+lazy from vizir.video.reading import open_video
+lazy from vizir.video.sampling import sample_frames
 
 type Group = Sequence[Source | Picture | Frame]
 
@@ -92,9 +96,6 @@ def _calibration(descriptor: Descriptor, among: Calibration | Sequence[Descripti
 def _video_frames(source: object) -> list[Frame] | None:
     if not (isinstance(source, str | os.PathLike) and is_video_file(os.fsdecode(source))):
         return None
-    from vizir.video.reading import open_video
-    from vizir.video.sampling import sample_frames
-
     with naming_errors(source), open_video(source) as video:
         return sample_frames(video)
 
@@ -112,9 +113,6 @@ def _frames(group: Group, mask: Array | None) -> list[Frame]:
 
 
 def _picture(source: Source | Picture, mask: Array | None) -> Picture:
-    from vizir.media.reading import DEFAULT_MAX_PIXELS
-    from vizir.media.still import open_still
-
     # The decoder would only copy these, which takes longer than some descriptors.
     if type(source) is np.ndarray and 0 < prod(source.shape[:2]) <= DEFAULT_MAX_PIXELS:
         if source.dtype == np.uint8 and source.shape[2:] == (3,):

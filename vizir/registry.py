@@ -3,21 +3,16 @@
 import difflib
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+lazy from importlib.metadata import EntryPoint, EntryPoints, entry_points
 
 from vizir.errors import InvalidArgumentError, PluginError, VizirError
 from vizir.parameters import NAME, Parameterised, parse
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint, EntryPoints
 
 _OWN_PACKAGES = ("vizir", "vizir_mpeg7", "vizir_classic", "vizir_neural")
 
 
 @cache
-def installed_entry_points() -> "EntryPoints":
-    from importlib.metadata import EntryPoints, entry_points
-
+def installed_entry_points() -> EntryPoints:
     groups = entry_points()
     return EntryPoints(
         entry for name in groups.groups if name.startswith("vizir.") for entry in groups.select(group=name)
@@ -36,7 +31,7 @@ class Registry[Plugin: Parameterised]:
         self._classes: dict[str, type[Plugin]] = {}
 
     @cached_property
-    def entry_points(self) -> dict[str, list["EntryPoint"]]:
+    def entry_points(self) -> dict[str, list[EntryPoint]]:
         found: dict[str, list[EntryPoint]] = {}
         for entry in installed_entry_points().select(group=f"vizir.{self.kind}s"):
             found.setdefault(entry.name, []).append(entry)

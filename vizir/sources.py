@@ -3,14 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+lazy from PIL.Image import Image
 
 from vizir.arrays import Array
 from vizir.errors import MediaError, NotFoundError
 from vizir.paths import AnyPath, shown
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 # Bytes are the content of a file.
 type Source = AnyPath | bytes | Array | Image

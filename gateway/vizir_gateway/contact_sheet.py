@@ -6,7 +6,6 @@ from html import escape
 from importlib.resources import files
 from io import BytesIO
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 from vizir import Example, Hit, Hits, InvalidArgumentError, Library, MediaError, Query
 from vizir.files import naming_failure, replacing
@@ -15,9 +14,7 @@ from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of, thumbnail
 from vizir.paths import shown
 from vizir.video.reading import Video, open_video
 from vizir_gateway.copy_text import facts_of, standing
-
-if TYPE_CHECKING:
-    from vizir.video.shots import Shot
+lazy from vizir.video.shots import Shot
 
 _COLOURS = 8  # As many as the style sheet has.
 
@@ -54,7 +51,7 @@ def contact_sheet(library: Library, query: Query, hits: Hits) -> str:
 """
 
 
-def shot_sheet(name: str, video: Video, shots: "list[Shot]") -> str:
+def shot_sheet(name: str, video: Video, shots: list[Shot]) -> str:
     cards = []
     for number, shot in enumerate(shots, 1):
         middle = _frame_preview(video, (shot.start_time + shot.end_time) / 2)

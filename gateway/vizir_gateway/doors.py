@@ -23,6 +23,15 @@ from vizir_gateway.mrml import Locations, Translator, serve_tcp
 from vizir_gateway.warming import warm
 from vizir_services.settings import Settings, host_and_port, is_loopback
 from vizir_services.stopping import STOP_SECONDS, until_stopped
+lazy from vizir_gateway.http.app import application
+lazy from vizir_gateway.http.gateway import Gateway
+lazy from vizir_gateway.http.mrml import mrml_route
+lazy from vizir_gateway.http.roots import Roots
+lazy from vizir_gateway.http.server import http_server
+lazy from vizir_services.embedded import ServedLibrary, offering
+lazy from vizir_services.logs import log_as_json
+lazy from vizir_services.metrics import serving_metrics
+lazy from vizir_services.running import hosting, log
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,10 +87,6 @@ def _opened(location: str | None, doors: Doors, settings: Settings) -> Iterator[
             yield library
         return
 
-    from vizir_services.embedded import ServedLibrary, offering
-    from vizir_services.logs import log_as_json
-    from vizir_services.running import hosting, log
-
     log_as_json("embedded")
     settings = replace(settings, listen=grpc, data=Path(resolved(location or default_folder())))
     settings.check_bind(grpc)
@@ -100,8 +105,6 @@ def _opened(location: str | None, doors: Doors, settings: Settings) -> Iterator[
 def _metrics(settings: Settings) -> Iterator[None]:
     with ExitStack() as stack:
         if settings.metrics:
-            from vizir_services.metrics import serving_metrics
-
             print(f"Metrics are at http://{stack.enter_context(serving_metrics(settings))}/", flush=True)
         yield
 
@@ -123,12 +126,6 @@ def mrml_door(translator: Translator, listener: socket.socket) -> Iterator[None]
 def _http_door(
     library: Library, translator: Translator, listener: socket.socket, settings: Settings
 ) -> Iterator[None]:
-    from vizir_gateway.http.app import application
-    from vizir_gateway.http.gateway import Gateway
-    from vizir_gateway.http.mrml import mrml_route
-    from vizir_gateway.http.roots import Roots
-    from vizir_gateway.http.server import http_server
-
     if not settings.tls_cert and not is_loopback(listener.getsockname()[0]):
         warn("Without TLS, the token and the pictures cross the network unencrypted.")
     gateway = Gateway(library, Roots(library, settings.roots))

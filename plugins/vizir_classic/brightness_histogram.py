@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Picture
 from vizir_classic.histograms import rooted
@@ -13,8 +14,6 @@ def brightness_histogram(grey: Array, *, bins: int = 32) -> Array:
 
     `grey` is `uint8` of shape (rows, columns).
     """
-    import cv2
-
     return rooted(cv2.calcHist([grey], [0], None, [bins], [0, 256]))
 
 

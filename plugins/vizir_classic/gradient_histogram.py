@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Picture, kernel
 from vizir_classic.histograms import rooted
@@ -23,8 +24,6 @@ def gradient_histogram(grey: Array, *, grid: int = 4, orientations: int = 8) -> 
     outlines. The row is normalised as a whole, not in blocks. Votes are shared between the two nearest
     orientations, but not between cells.
     """
-    import cv2
-
     # Area resampling averages only if neither side grows.
     shrunk = cv2.resize(grey, [min(side, _SIDE) for side in grey.shape[::-1]], interpolation=cv2.INTER_AREA)
     patch = cv2.resize(shrunk, (_SIDE, _SIDE), interpolation=cv2.INTER_LINEAR)

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Picture, kernel
 from vizir_classic.histograms import rooted
@@ -46,8 +47,6 @@ def local_binary_pattern(grey: Array) -> Array:
 
 
 def _halve(grey: Array) -> Array:
-    import cv2
-
     height, width = (max(1, side // 2) for side in grey.shape)
     return cv2.resize(grey[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 

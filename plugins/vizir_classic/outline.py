@@ -1,6 +1,7 @@
 """Closed outlines, as arrays of complex points."""
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, NotApplicableError
 
@@ -12,8 +13,6 @@ def trace_outline(mask: Array, closing: float = 0) -> Array:
 
     Gaps are first closed with a disc whose radius is `closing` times the square root of the filled area.
     """
-    import cv2
-
     pieces = _pieces(mask)
     if not pieces:
         raise NotApplicableError("The picture has no object to outline.")
@@ -36,14 +35,10 @@ def smoothed(points: Array, sigma: float) -> Array:
 
 
 def _pieces(mask: Array) -> list[Array]:
-    import cv2
-
     return list(cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])
 
 
 def _closed(pieces: list[Array], closing: float) -> Array:
-    import cv2
-
     left, top, width, height = cv2.boundingRect(np.concatenate(pieces))
     filled = np.zeros((height, width), np.uint8)
     cv2.drawContours(filled, pieces, -1, (255,), cv2.FILLED, offset=(-left, -top))
@@ -59,6 +54,4 @@ def _closed(pieces: list[Array], closing: float) -> Array:
 
 def _depth(mask: Array) -> Array:
     """How far each pixel lies from the nearest one outside the mask."""
-    import cv2
-
     return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)

@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Kernel, Measure, Picture, Sketch, kernel, vector_at
 from vizir_mpeg7 import tables
@@ -38,8 +39,6 @@ def homogeneous_texture(grey: Array, *, layer: str = "full") -> Array:
       and refuses smaller pictures.
     - The spectrum is in single precision, which can move a value by 1.
     """
-    import cv2
-
     patch = _resize(grey)
     places, fractions, angular, radial = _polar_grid()
     power = np.empty((_ANGLES, _RADII))
@@ -55,8 +54,6 @@ def homogeneous_texture(grey: Array, *, layer: str = "full") -> Array:
 
 
 def _resize(grey: Array) -> Array:
-    import cv2
-
     # OpenCV averages areas only when neither side grows, so growing is a step of its own.
     height, width = grey.shape
     shrunk = cv2.resize(grey, (min(width, SIDE), min(height, SIDE)), interpolation=cv2.INTER_AREA)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -22,9 +22,7 @@ from vizir.plugin import (
 from vizir_neural import files
 from vizir_neural.permitted import DINOV2, SIGLIP, Model, permit, permitted
 from vizir_neural.rows import LARGEST, Cosine, quantised
-
-if TYPE_CHECKING:
-    from vizir_neural.network import Network
+lazy from vizir_neural.network import PLAIN, Network
 
 _loading = threading.Lock()
 
@@ -98,7 +96,7 @@ class Embedding(Descriptor):
     def _model(self) -> Model:
         return Model(self.model, self.revision, self.dimensions)
 
-    def _network(self) -> "Network":
+    def _network(self) -> Network:
         # The folder is checked each time, since a loaded model still reads its file.
         with _loading:
             return _loaded(self._folder(), self.revision)
@@ -158,17 +156,13 @@ class Text(Embedding):
 
 
 @lru_cache(maxsize=4)
-def _loaded(folder: Path, revision: str) -> "Network":
-    from vizir_neural.network import Network
-
+def _loaded(folder: Path, revision: str) -> Network:
     return Network(folder)
 
 
 @cache
 def _measured(name: str, folder: Path, revision: str, with_words: bool) -> Model:
     """One trial picture shows that the model works, and how long its rows are."""
-    from vizir_neural.network import PLAIN, Network
-
     network = Network(folder, PLAIN)
     if with_words and not network.knows_words:
         raise InvalidArgumentError(f"The model {name} does not embed words.")

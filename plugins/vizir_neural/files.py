@@ -6,6 +6,9 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy from huggingface_hub import snapshot_download, try_to_load_from_cache
+lazy from huggingface_hub.errors import HFValidationError
+
 from vizir.plugin import InvalidArgumentError, NotFoundError, NotReadyError, waiting_for
 from vizir_neural.permitted import Model
 
@@ -48,9 +51,6 @@ def folder_of(model: Model, with_words: bool) -> Path:
 
 
 def _from_hub(name: str, revision: str, with_words: bool) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
-
     try:
         cached = try_to_load_from_cache(name, _SETTINGS[0], revision=revision)
         if isinstance(cached, str) and not _lacking(Path(cached).parent, with_words):

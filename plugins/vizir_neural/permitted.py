@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from platformdirs import user_config_path
+
 from vizir.plugin import PluginError
 
 
@@ -40,6 +42,4 @@ def permit(model: Model) -> None:
 
 
 def _file() -> Path:
-    from platformdirs import user_config_path
-
     return user_config_path("vizir") / "models.jsonl"

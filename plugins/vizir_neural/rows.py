@@ -4,6 +4,7 @@ import hashlib
 from functools import cache
 
 import numpy as np
+lazy from scipy.fft import dct
 
 from vizir.plugin import Array, Descriptor, Kernel, Measure, kernel
 
@@ -17,8 +18,6 @@ def quantised(embeddings: Array) -> Array:
     A few elements of an embedding are many times as large as the rest. A fixed rotation spreads them, so that
     one scale suits every element of every model.
     """
-    from scipy.fft import dct
-
     turned = dct(embeddings.astype(np.float64) * _signs(embeddings.shape[1]), norm="ortho")
     spread = np.sqrt(np.square(turned).mean(axis=1, keepdims=True)).clip(1e-30)
     rows: Array = np.rint(turned * (SPREAD / spread)).clip(-LARGEST, LARGEST).astype(np.int8)

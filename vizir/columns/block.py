@@ -40,11 +40,11 @@ class Block:
     home: Home | None = None
 
     @classmethod
-    def sorted(cls, ids: Array, facts: Array, columns: Mapping[str, Array]) -> "Block":
+    def sorted(cls, ids: Array, facts: Array, columns: Mapping[str, Array]) -> Block:
         return cls(ids, facts, columns).take(np.argsort(ids, kind="stable"))
 
     @classmethod
-    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+    def joined(cls, blocks: Sequence[Block]) -> Block:
         ids, facts = np.concatenate([b.ids for b in blocks]), np.concatenate([b.facts for b in blocks])
         order = np.argsort(ids, kind="stable")
         places = np.empty_like(order)
@@ -65,7 +65,7 @@ class Block:
     def addresses(self) -> dict[str, int]:
         return {identity: column.ctypes.data for identity, column in self.columns.items()}
 
-    def take(self, rows: Array) -> "Block":
+    def take(self, rows: Array) -> Block:
         columns = {identity: padded(column[rows]) for identity, column in self.columns.items()}
         return Block(self.ids[rows], self.facts[rows], columns)
 

@@ -38,7 +38,7 @@ class Segment:
             for b, alive in zip(self.blocks, self.alive, strict=True)
         )
 
-    def without(self, ids: Array) -> "Segment":
+    def without(self, ids: Array) -> Segment:
         alive = list(self.alive)
         for position, block in enumerate(self.blocks if len(ids) else ()):
             if len(dead := block.rows_of(ids)):
@@ -51,7 +51,7 @@ class Segment:
             else replace(self, alive=alive)
         )
 
-    def within(self, shards: Shards) -> "Segment":
+    def within(self, shards: Shards) -> Segment:
         """A copy in memory of the living rows of some shards."""
         masks = [block.mask_of_shards(shards) for block in self.blocks]
         alive = [mask if own is None else mask & own for mask, own in zip(masks, self.alive, strict=True)]
@@ -59,7 +59,7 @@ class Segment:
         return replace(self, blocks=blocks, alive=[None] * len(blocks), file=None)
 
     @classmethod
-    def merged(cls, segments: Sequence["Segment"], revision: Revision) -> "Segment":
+    def merged(cls, segments: Sequence[Segment], revision: Revision) -> Segment:
         """One segment for neighbouring ones, without the rows that are dead at `revision`."""
         by_profile: dict[tuple[str, ...], list[Block]] = {}
         for segment in segments:
@@ -72,7 +72,7 @@ class Segment:
         tombstones = superseded if after else superseded[:0]
         return cls(after, segments[-1].last, revision, blocks, tombstones, [None] * len(blocks))
 
-    def publish(self, folder: Path) -> "Segment":
+    def publish(self, folder: Path) -> Segment:
         """Writes the file, which appears whole or not at all, and maps it."""
         contents = {
             "superseded": len(self.superseded),
@@ -90,7 +90,7 @@ class Segment:
         return replace(Segment.load(file), alive=self.alive)
 
     @classmethod
-    def load(cls, file: Path) -> "Segment":
+    def load(cls, file: Path) -> Segment:
         """Raises `OSError` or `ValueError` if the file is gone or damaged."""
         mapped = MappedFile(file)
         next_array = mapped.next_array

@@ -41,7 +41,7 @@ class Descriptor(Parameterised):
         @property
         def requires(self) -> Sequence[str]: ...
         @property
-        def wraps(self) -> Sequence["Descriptor"]: ...
+        def wraps(self) -> Sequence[Descriptor]: ...
         @property
         def batch_size(self) -> int: ...
         @property
@@ -62,32 +62,30 @@ class Descriptor(Parameterised):
         is_histogram = False  # If so, a shot's row is the mean over its frames.
         text_lies_apart = False  # If so, only the direction of `extract_text`'s row counts.
 
-    def extract(self, picture: Picture, *required: "Description") -> "Extracted":
+    def extract(self, picture: Picture, *required: Description) -> Extracted:
         """The row for one picture, or `(row, payload)`. Raise `NotApplicableError` if there is none."""
         raise NotApplicableError(f"{self.name} does not describe still pictures.")
 
-    def extract_batch(
-        self, pictures: Sequence[Picture], *required: Sequence["Description"]
-    ) -> "list[Extracted]":
+    def extract_batch(self, pictures: Sequence[Picture], *required: Sequence[Description]) -> list[Extracted]:
         """The rows for several pictures. Override it where that is faster than one at a time."""
         return [self.extract(picture, *inputs) for picture, *inputs in zip(pictures, *required, strict=True)]
 
-    def extract_shot(self, frames: Sequence[Frame]) -> "Extracted | None":
+    def extract_shot(self, frames: Sequence[Frame]) -> Extracted | None:
         """The row for the frames of a shot, for motion. `None` describes the middle frame as a still."""
         return None
 
-    def extract_text(self, text: str) -> "Extracted":
+    def extract_text(self, text: str) -> Extracted:
         """The row that a picture of `text` would have, for descriptors that embed words."""
         raise NotApplicableError(f"{self.name} does not describe text.")
 
-    def verify(self, example: "Description", candidates: Sequence["Description"]) -> "Sequence[Match | None]":
+    def verify(self, example: Description, candidates: Sequence[Description]) -> Sequence[Match | None]:
         """For each candidate, how surely it shows the example, or `None`. All come with their payloads.
 
         Override it to make a close look at the best candidates this descriptor's `rerank`.
         """
         return [None] * len(candidates)
 
-    def pinned(self, is_trusted: bool) -> "Descriptor":
+    def pinned(self, is_trusted: bool) -> Descriptor:
         """Itself with parameters that fix what lies outside its code, such as the weights behind a name.
 
         Indexing calls it once. Unless `is_trusted`, the parameters may come from a request or an imported
@@ -95,11 +93,11 @@ class Descriptor(Parameterised):
         """
         return self
 
-    def stands_for(self, held: "Descriptor") -> bool:
+    def stands_for(self, held: Descriptor) -> bool:
         """Whether `held`, which a library has rows of, is a pinned form of it."""
         return False
 
-    def supersedes(self, held: "Descriptor") -> bool:
+    def supersedes(self, held: Descriptor) -> bool:
         """Whether `held` is an earlier pinned form of the same choice, which searches then pass over."""
         return False
 

@@ -25,7 +25,7 @@ class Preview(NamedTuple):
     width: int
     height: int
 
-    def turned(self, number: int) -> "Preview":
+    def turned(self, number: int) -> Preview:
         size = (self.height, self.width) if number % 2 else (self.width, self.height)
         return Preview(np.ascontiguousarray(turn(self.bgr, number)), *size)
 

@@ -37,7 +37,7 @@ class Memory:
     is_saved: bool = True
 
     @classmethod
-    def load(cls, folder: Path | None) -> "Memory":
+    def load(cls, folder: Path | None) -> Memory:
         if folder and (content := read_cached(folder / FILE)):
             with np.load(io.BytesIO(content)) as arrays:
                 return cls(arrays["entries"], arrays["fingerprints"])

@@ -11,6 +11,7 @@ from vizir.arrays import Array
 from vizir.errors import MediaError
 from vizir.media.thumbnail import THUMBNAIL_SIZE
 from vizir.search.query import Example
+lazy from vizir.media.still import open_still
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,6 @@ class Previews:
 
     def exact(self, id: str) -> Array | None:
         """From the file, and so without the moiré that a thumbnail has on fine patterns."""
-        from vizir.media.still import open_still
-
         if original := self.original(id):
             with suppress(MediaError):
                 picture = open_still(original.content or b"", name=original.name).at(2 * THUMBNAIL_SIZE)

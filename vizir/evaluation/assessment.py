@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -20,9 +20,8 @@ from vizir.search.query import whole_number
 from vizir.store.documents import body_of, readable_bodies
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document
-
-if TYPE_CHECKING:
-    from vizir.evaluation.workbench import Workbench
+lazy from vizir.evaluation.reports.writing import write_report
+lazy from vizir.evaluation.workbench import Workbench
 
 _LARGEST_NUMBER = 2**32 - 1
 
@@ -48,7 +47,7 @@ class Assessment(Struct, frozen=True, kw_only=True):
     def has_ended(self) -> bool:
         return self.state in ("done", "failed")
 
-    def run(self, bench: "Workbench") -> Iterator[Self]:
+    def run(self, bench: Workbench) -> Iterator[Self]:
         """The record after each step of the work. The last one is done."""
         steps: Iterator[Self] = self._sibling("running").run(bench, self)
         return steps
@@ -62,8 +61,6 @@ class Assessment(Struct, frozen=True, kw_only=True):
 
     def save(self, file: AnyPath) -> None:
         """Write the report. The name's ending chooses among HTML, CSV and JSON."""
-        from vizir.evaluation.reports.writing import write_report
-
         write_report(file, self)
 
     def _sibling(self, module: str) -> ModuleType:

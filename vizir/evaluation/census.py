@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from vizir.library.paging import ITEMS_A_PAGE, pages_of
 from vizir.search.where import Where
 from vizir.store.interface import Store
 from vizir.store.lookup import items_of
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 _LISTED_FOR_A_LOOKUP = 10  # A store lists so many paths in the time that it takes to look up one item.
 
@@ -27,7 +24,7 @@ Page = tuple[Array, list[str]]
 class Census:
     """`ids` are sorted, and numbered by rows. Items that arrive later take no part."""
 
-    def __init__(self, library: "Library", where: Where, ids: Array | None = None) -> None:
+    def __init__(self, library: Library, where: Where, ids: Array | None = None) -> None:
         self.where = where
         self.ids = id_array(library.ids_where(where)) if ids is None else ids
         self.index = IdIndex(self.ids)
@@ -54,7 +51,7 @@ class Census:
 class StoredCensus(Census):
     """The same, several times sooner, where the store is at hand."""
 
-    def __init__(self, library: "Library", where: Where, ids: Array, store: Store) -> None:
+    def __init__(self, library: Library, where: Where, ids: Array, store: Store) -> None:
         super().__init__(library, where, ids)
         self._store = store
 

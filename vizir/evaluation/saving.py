@@ -1,15 +1,11 @@
 """Saves a recommended scheme, through any door."""
 
-from typing import TYPE_CHECKING
-
 from vizir.descriptors.catalogue import DESCRIPTORS
 from vizir.errors import InvalidArgumentError
 from vizir.evaluation.advice.records import Advice
 from vizir.evaluation.tuning.records import Tuning
 from vizir.search.schemes import BUILT_IN, check_scheme_name
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 
 def check_name(name: str) -> None:
@@ -19,9 +15,7 @@ def check_name(name: str) -> None:
         raise InvalidArgumentError(f"{name} is the name of a descriptor.")
 
 
-def save_recommended(
-    library: "Library", result: Advice | Tuning, name: str, *, replace: bool = False
-) -> None:
+def save_recommended(library: Library, result: Advice | Tuning, name: str, *, replace: bool = False) -> None:
     if (scheme := result.scheme) is None:
         raise InvalidArgumentError(f"The {result.kind} {result.id} has no scheme: it is {result.state}.")
     existing = library.schemes().get(name, scheme)

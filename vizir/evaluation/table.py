@@ -28,7 +28,7 @@ class Table:
         }
 
     @classmethod
-    def of_block(cls, block: Block, descriptors: Sequence[Descriptor]) -> "Table":
+    def of_block(cls, block: Block, descriptors: Sequence[Descriptor]) -> Table:
         """It shares the block's memory."""
         rows = {}
         for descriptor in descriptors:

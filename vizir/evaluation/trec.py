@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import numpy as np
@@ -22,9 +21,7 @@ from vizir.files import naming_failure, replacing
 from vizir.paths import AnyPath, resolved, shown
 from vizir.search.query import Example
 from vizir.search.where import Where
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 MOST_LINES = 50_000_000
 _RANKS_A_BATCH = 2**18
@@ -54,7 +51,7 @@ def _is_a_run_or_empty(file: Path) -> bool:
 
 
 def write_run(
-    library: "Library", evaluation: Evaluation, truth: Truth, method: Method, file: AnyPath, depth: int | None
+    library: Library, evaluation: Evaluation, truth: Truth, method: Method, file: AnyPath, depth: int | None
 ) -> tuple[Path, Path]:
     files, options = files_of_run(file), evaluation.options
     relevance = relevance_of(census := Census(library, options.where), truth)
@@ -88,7 +85,7 @@ def write_run(
 
 
 def _rankings(
-    library: "Library", ids: list[str], queries: Array, method: Method, where: Where, length: int
+    library: Library, ids: list[str], queries: Array, method: Method, where: Where, length: int
 ) -> Iterator[list[str]]:
     k = length + 1 if length + 1 < len(ids) else None
     size = min(max(_RANKS_A_BATCH // length, 1), _QUERIES_A_BATCH)

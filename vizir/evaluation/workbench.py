@@ -1,7 +1,6 @@
 """What an assessment works with."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from vizir.arrays import Array
 from vizir.columns.cache import Snapshot
@@ -16,9 +15,7 @@ from vizir.search.rows import stored_rows
 from vizir.search.scoring import Feature, features_of
 from vizir.search.where import Where
 from vizir.store.interface import Store
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 
 class Workbench:
@@ -26,7 +23,7 @@ class Workbench:
 
     def __init__(
         self,
-        library: "Library",
+        library: Library,
         store: Store,
         engine: Engine,
         listing: Callable[[Where], Array],

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,9 +21,8 @@ from vizir.media.thumbnail import thumbnail
 from vizir.media.video_formats import is_video, is_video_file
 from vizir.spool import Spool
 from vizir.store.records import Facts, ItemRecord, Outcome, Trouble, content_id
-
-if TYPE_CHECKING:
-    from vizir.media.still import Still
+lazy from vizir.indexing.extracting_video import extract_video
+lazy from vizir.media.still import Still, open_still
 
 # Called before each step with the task's position, and the descriptor's spelling or None for decoding.
 StepListener = Callable[[int, str | None], None]
@@ -49,7 +47,7 @@ class Extraction(Struct):
     item: ItemRecord | None = None
     thumbnail: bytes = b""
     troubles: list[Trouble] = []
-    parts: "Sequence[Extraction]" = ()  # A video's shots and key frames.
+    parts: Sequence[Extraction] = ()  # A video's shots and key frames.
 
 
 class Joiner:
@@ -85,8 +83,6 @@ def extract(tasks: Sequence[Task], on_step: StepListener) -> Iterator[Extraction
     for position, task in enumerate(tasks):
         on_step(position, None)
         if is_video_file(task.path) if task.content is None else is_video(task.path, task.content):
-            from vizir.indexing.extracting_video import extract_video
-
             for extraction in extract_video(task, partial(on_step, position)):
                 if extraction.parts:
                     yield extraction
@@ -136,8 +132,6 @@ def content_of(task: Task) -> bytes:
 
 
 def _open(task: Task) -> tuple[Extraction, Subject | None]:
-    from vizir.media.still import open_still
-
     stage = "read"
     try:
         content = content_of(task) if task.content is None else task.content
@@ -153,7 +147,7 @@ def _open(task: Task) -> tuple[Extraction, Subject | None]:
     )
 
 
-def _facts(task: Task, still: "Still") -> Facts:
+def _facts(task: Task, still: Still) -> Facts:
     return Facts(
         name=os.path.basename(task.path),
         date=date_of(task, still.taken),

@@ -21,7 +21,7 @@ class Problem(Struct, frozen=True):
     reason: str
 
     @classmethod
-    def of(cls, path: str, trouble: Trouble) -> "Problem":
+    def of(cls, path: str, trouble: Trouble) -> Problem:
         return cls(path, trouble.outcome, re.split(r"[ (]", trouble.stage)[0], trouble.reason)
 
     def __str__(self) -> str:

@@ -5,10 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, LazyImportType
 from typing import Any, cast, overload
 
 import numpy as np
+lazy import numba
+lazy from numba.core.ccallback import CFunc
+lazy from numba.core.registry import cpu_target
+lazy from numba.core.sigutils import normalize_signature
+lazy from numba.extending import intrinsic as define
+
+lazy from vizir.kernels.cache import KernelCache
 
 # Sums may be reordered, which lets them use vector instructions. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
@@ -38,6 +45,8 @@ class _Compilable:
     def _referenced_values(self) -> Iterator[object]:
         for name in self.function.__code__.co_names:
             value = self.function.__globals__.get(name)
+            if isinstance(value, LazyImportType):  # Numba would see only the placeholder.
+                value = self.function.__globals__[name] = value.resolve()
             if value is not self:
                 yield value
         for cell in self.function.__closure__ or ():
@@ -52,9 +61,6 @@ class Kernel(_Compilable):
 
     def address(self, signature: str) -> int:
         """The address of this kernel compiled as a C function, for another kernel to call."""
-        from numba.core.ccallback import CFunc
-        from numba.core.sigutils import normalize_signature
-
         callback = CFunc(self._renamed(), normalize_signature(signature), {}, self._numba_options())
         self._attach_cache(callback)
         callback.compile()
@@ -62,16 +68,12 @@ class Kernel(_Compilable):
 
     @cached_property
     def _dispatcher(self) -> Any:
-        import numba
-
         dispatcher = numba.njit(nogil=True, **self._numba_options())(self._renamed())
         self._attach_cache(dispatcher)
         return dispatcher
 
     @cached_property
     def _numba_type_(self) -> Any:
-        import numba
-
         # A callee is compiled into its caller and cached with it.
         options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **self._numba_options()}
         self._callee = numba.njit(**options)(self._renamed())
@@ -91,8 +93,6 @@ class Kernel(_Compilable):
         return copy
 
     def _attach_cache(self, compiled: Any) -> None:
-        from vizir.kernels.cache import KernelCache
-
         # Numba raises this when no folder is writable. The kernel then compiles in every process.
         with suppress(RuntimeError):
             compiled._cache = KernelCache(self._renamed())
@@ -106,9 +106,6 @@ class Intrinsic(_Compilable):
 
     @cached_property
     def _numba_type_(self) -> Any:
-        from numba.core.registry import cpu_target
-        from numba.extending import intrinsic as define
-
         self._definition = define(prefer_literal=True)(self.function)
         cpu_target.typing_context.refresh()
         return cpu_target.typing_context.resolve_value_type(self._definition)

@@ -42,7 +42,7 @@ class VectorType(types.Type):  # type: ignore[misc]
         self.is_signed = getattr(dtype, "signed", False)
         super().__init__(f"vector({dtype} x {length})")
 
-    def of(self, dtype: Any) -> "VectorType":
+    def of(self, dtype: Any) -> VectorType:
         return VectorType(dtype, self.length)
 
     def pick(self, for_float: Any, for_signed: Any, for_unsigned: Any) -> Any:
@@ -369,5 +369,7 @@ _OPERATIONS: dict[Any, Operation] = {
 }
 for _key, _operation in _OPERATIONS.items():
     _register(_key, _operation)
+# Numba puts its own intrinsics in the first registry that was installed, which must not be this one.
+cpu_target.target_context.refresh()
 cpu_target.typing_context.install_registry(_typing)
 cpu_target.target_context.install_registry(_lowering)

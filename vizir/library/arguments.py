@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+lazy from PIL import Image, PngImagePlugin
 
 from vizir.arrays import Array
 from vizir.descriptors.catalogue import find_descriptor
@@ -22,6 +23,8 @@ from vizir.parameters import spell
 from vizir.paths import LONGEST_PATH, AnyPath, resolved, shown
 from vizir.search.query import Example, check_example_count
 from vizir.sources import Source, naming_errors
+lazy from vizir.media.samples import IS_MASK, image_from_array
+lazy from vizir.media.still import open_still
 
 type ExampleLike = Source | Item | Description | Example
 type Examples = ExampleLike | Iterable[ExampleLike] | None
@@ -130,11 +133,6 @@ def _clip(path: str, name: str, find: Callable[[str], str | None]) -> Example:
 
 def _as_png(pixels: Any) -> bytes:
     """Pixels as an uncompressed file, so that a query holds one kind of picture."""
-    from PIL import Image, PngImagePlugin
-
-    from vizir.media.samples import IS_MASK, image_from_array
-    from vizir.media.still import open_still
-
     still = open_still(pixels)
     if isinstance(pixels, np.ndarray):
         image = image_from_array(pixels)

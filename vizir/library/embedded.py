@@ -22,6 +22,8 @@ from vizir.search.query import Example
 from vizir.search.scanning.scanner import ColumnScanner
 from vizir.store.sqlite import SqliteStore
 from vizir.thumbnails import ThumbnailFolder
+lazy from vizir.indexing.job import LocalIndexJob
+lazy from vizir.indexing.survey import Survey
 
 DATABASE = "library.sqlite"
 CACHE = "vizir-cache"
@@ -52,9 +54,6 @@ class EmbeddedLibrary(StoredLibrary):
         progress: ProgressListener | None,
         cancel: threading.Event | None,
     ) -> IndexReport:
-        from vizir.indexing.job import LocalIndexJob
-        from vizir.indexing.survey import Survey
-
         # A job that is confined to some folders runs for somebody else.
         descriptors = Holdings(self._store).to_index(options.descriptors, options.links_within is None)
         prepare_all(descriptors)

@@ -5,17 +5,16 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vizir.items import Item
 from vizir.media.thumbnail import THUMBNAIL_SIZE, jpeg_of
 from vizir.sources import naming_errors
-
-if TYPE_CHECKING:
-    from vizir.media.picture import Picture
-    from vizir.video.seeking import Playhead
+lazy from vizir.media.picture import Picture
+lazy from vizir.video.micons import Micon
+lazy from vizir.video.reading import open_video
+lazy from vizir.video.seeking import Playhead
 
 # Gives the bytes of an original by its id, an offset and a size.
 RangeReader = Callable[[str, int, int], bytes]
@@ -60,7 +59,7 @@ class _Reel:
     def leads_to(self, time: float) -> bool:
         return 0 <= time - self.time <= max(_NEAR_SECONDS, self._playhead.reach if self._playhead else 0)
 
-    def picture(self, time: float, size: int) -> "Picture":
+    def picture(self, time: float, size: int) -> Picture:
         with self._lock:
             self._playhead = self._playhead or self._open()
             return self._playhead.frame_at(time).picture(size)
@@ -109,8 +108,6 @@ class FrameReader:
 
 
 def micon_of(read: RangeReader, item: Item) -> bytes:
-    from vizir.video.micons import Micon
-
     micon = Micon()
     read(item.video or item.id, 0, 1)  # A file that is gone must say so, before the decoder calls it broken.
     with naming_errors(item.path):
@@ -120,10 +117,7 @@ def micon_of(read: RangeReader, item: Item) -> bytes:
     return micon.jpeg()
 
 
-def _playhead(read: RangeReader, item: Item) -> "Playhead":
+def _playhead(read: RangeReader, item: Item) -> Playhead:
     """It holds no file open, so there is nothing to close."""
-    from vizir.video.reading import open_video
-    from vizir.video.seeking import Playhead
-
     file = io.BufferedReader(_Original(read, item.video or item.id, item.size), _READ_BYTES)
     return Playhead(open_video(file))

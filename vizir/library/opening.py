@@ -4,10 +4,13 @@ import os
 import re
 from pathlib import Path
 
+lazy import platformdirs
+
 from vizir.errors import InvalidArgumentError, NotFoundError
 from vizir.library.interface import Library
 from vizir.paths import AnyPath, resolved, shown
 from vizir.registry import installed_entry_points
+lazy from vizir.library.embedded import DATABASE, EmbeddedLibrary
 
 _ADDRESS = re.compile(r"([a-z][a-z0-9+]+)://", re.IGNORECASE)
 
@@ -27,8 +30,6 @@ def open(location: AnyPath | None = None, *, token: str | None = None, create: b
             return library
         raise InvalidArgumentError(f"No installed package opens libraries at {address[0]} addresses.")
 
-    from vizir.library.embedded import DATABASE, EmbeddedLibrary
-
     folder = Path(resolved(location))
     if not create and _is_absent(folder / DATABASE):
         raise NotFoundError(f"There is no library in {shown(folder)}. Indexing or importing starts one.")
@@ -45,6 +46,4 @@ def _is_absent(file: Path) -> bool:
 
 
 def default_folder() -> Path:
-    import platformdirs
-
     return platformdirs.user_data_path("vizir")

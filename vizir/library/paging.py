@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import count, takewhile
-from typing import TYPE_CHECKING
 
 from vizir.items import Item
 from vizir.search.where import Where
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 ITEMS_A_PAGE = 20_000
 
 
-def pages_of(library: "Library", where: Where) -> Iterator[list[Item]]:
+def pages_of(library: Library, where: Where) -> Iterator[list[Item]]:
     return takewhile(bool, (library.items(where, offset, ITEMS_A_PAGE) for offset in count(0, ITEMS_A_PAGE)))

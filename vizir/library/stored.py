@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
@@ -47,9 +47,9 @@ from vizir.store.lookup import items_of
 from vizir.store.records import LabelKind, Revision
 from vizir.store.video_parts import whole_counts, wholes_of
 from vizir.thumbnails import Thumbnails
-
-if TYPE_CHECKING:
-    from vizir.duplicates.finder import Finder
+lazy from vizir.duplicates.finder import Finder
+lazy from vizir.duplicates.previews import Previews
+lazy from vizir.media.still import open_still
 
 _LISTINGS_KEPT = 4
 _PAGINGS_KEPT = 16
@@ -149,10 +149,7 @@ class StoredLibrary(Library):
         return self._finder.find(query)
 
     @cached_property
-    def _finder(self) -> "Finder":
-        from vizir.duplicates.finder import Finder
-        from vizir.duplicates.previews import Previews
-
+    def _finder(self) -> Finder:
         previews = Previews(self._thumbnail, self._reader.original)
         return Finder(self._store, self._listing, previews, self._cache)
 
@@ -224,8 +221,6 @@ class StoredLibrary(Library):
                     preview = self._frames.jpeg(item, item.time or 0, THUMBNAIL_SIZE)
                 self._thumbnails.put(id, preview)
         elif preview is None and (original := self._reader.original(id)):
-            from vizir.media.still import open_still
-
             with suppress(MediaError):
                 preview = thumbnail(open_still(original.content or b"", name=original.name))
                 self._thumbnails.put(id, preview)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -25,9 +24,7 @@ from vizir.paths import shown
 from vizir.search.where import Where
 from vizir.store.records import Trouble
 from vizir.xml import parse_xml, read_xml, xml_format
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.library.interface import Library
 
 _ROWS_AT_ONCE = 20_000
 _LONGEST_STEM = 60
@@ -40,7 +37,7 @@ class XmlReport(Struct):
     notes: list[str] = []
 
 
-def import_xml(library: "Library", paths: list[str]) -> XmlReport:
+def import_xml(library: Library, paths: list[str]) -> XmlReport:
     for path in paths:
         if not os.path.exists(path):
             raise NotFoundError(f"{shown(path)}: no such file or folder")
@@ -53,7 +50,7 @@ def import_xml(library: "Library", paths: list[str]) -> XmlReport:
     return importer.report
 
 
-def import_document(library: "Library", content: bytes, name: str | None) -> list[str]:
+def import_document(library: Library, content: bytes, name: str | None) -> list[str]:
     """Returns the names of its items. `name` replaces the one that the document states."""
     file = parse_xml(content)
     if not (picture := name or file.picture):
@@ -67,7 +64,7 @@ def import_document(library: "Library", content: bytes, name: str | None) -> lis
 
 
 class _Importer:
-    def __init__(self, library: "Library") -> None:
+    def __init__(self, library: Library) -> None:
         self.report = XmlReport()
         self._library = library
         self._given: defaultdict[str, dict[str, int]] = defaultdict(dict)  # Name, label: hash of the row.
@@ -146,7 +143,7 @@ def _picture_of(path: str, descriptors: set[str]) -> str:
     return re.sub(rf"(?i)[-_./](?:{named})\Z|/(?:{named})(?=/[^/]*\Z)", "", stem) or stem
 
 
-def export_xml(library: "Library", folder: Path, where: Where) -> XmlReport:
+def export_xml(library: Library, folder: Path, where: Where) -> XmlReport:
     report, left_out, pictures = XmlReport(), Counter[str](), set[str]()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -171,7 +168,7 @@ def export_xml(library: "Library", folder: Path, where: Where) -> XmlReport:
     return report
 
 
-def export_document(library: "Library", item: Item) -> bytes:
+def export_document(library: Library, item: Item) -> bytes:
     if not (held := _held(library.descriptions(item).values())):
         raise NotFoundError(f"{shown(item.path)} has no description that MPEG-7 XML has a form for.")
     return _document(item, held, item.path)

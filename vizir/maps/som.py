@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
+lazy from scipy.spatial.distance import cdist
 
 from vizir.arrays import Array
 from vizir.errors import InvalidArgumentError
@@ -49,15 +51,11 @@ class Som:
 
     def own_cells(self, vectors: Any) -> Array:
         """A different cell for each vector, such that the sum of squared distances is least."""
-        from scipy.optimize import linear_sum_assignment
-
         if len(vectors) > len(self.codebook):
             raise InvalidArgumentError(f"{len(vectors)} vectors do not fit in {len(self.codebook)} cells.")
         return np.asarray(linear_sum_assignment(self._costs(vectors))[1])
 
     def _costs(self, vectors: Any) -> Array:
-        from scipy.spatial.distance import cdist
-
         return np.asarray(cdist(self._fitting(vectors), self.codebook, "sqeuclidean"))
 
     def _fitting(self, vectors: Any) -> Array:

@@ -59,7 +59,7 @@ class BoundMeasure:
         nearest = next(vars(cls) for cls in type(self.measure).__mro__ if defining & vars(cls).keys())
         return self.measure.sketch(self.descriptor) if "sketch" in nearest else None
 
-    def rescaled(self, scale: float | None) -> "BoundMeasure":
+    def rescaled(self, scale: float | None) -> BoundMeasure:
         """The same measure, with `scale` times its typical distance."""
         if scale is None:
             return self

@@ -26,7 +26,7 @@ class Calibration:
     covariance: Array  # Of shape (0, 0) for rows longer than LONGEST_COVARIANCE.
 
     @classmethod
-    def of(cls, descriptor: Descriptor, rows: Array) -> "Calibration":
+    def of(cls, descriptor: Descriptor, rows: Array) -> Calibration:
         if not len(rows):
             return cls.neutral(descriptor)
         values = normalised(descriptor, rows)
@@ -38,7 +38,7 @@ class Calibration:
 
     @staticmethod
     @lru_cache(maxsize=256)
-    def neutral(descriptor: Descriptor) -> "Calibration":
+    def neutral(descriptor: Descriptor) -> Calibration:
         """Independent normal elements around ½ that differ by the descriptor's `typical_difference`."""
         half = np.full(descriptor.length, 0.5, np.float32)
         deviation = np.full_like(half, descriptor.typical_difference * np.sqrt(np.pi) / 2)
@@ -59,7 +59,7 @@ class Calibration:
         }
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Calibration":
+    def from_dict(cls, stored: Mapping[str, Any]) -> Calibration:
         mean, deviation, above_mean, covariance = (
             np.frombuffer(base64.b64decode(stored[name]), "<f4") for name in _STATISTICS
         )

@@ -24,7 +24,7 @@ class Sketch(NamedTuple):
     example: Callable[[Array], Array] = np.asarray
 
     @classmethod
-    def weighted(cls, weights: Array, lowest: float = 0, highest: float = 255) -> "Sketch":
+    def weighted(cls, weights: Array, lowest: float = 0, highest: float = 255) -> Sketch:
         """For a distance of at least Σ weight × |x − y|, where most elements lie within these bounds."""
         length, unit = len(weights), float(weights.max()) * (highest - lowest) / 255
         factors, origin = (weights / unit).astype(np.float32), float(lowest)

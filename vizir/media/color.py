@@ -6,6 +6,7 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image
+lazy from PIL import ImageCms
 
 Conversion = Callable[[Image.Image], Image.Image]
 
@@ -36,8 +37,6 @@ def _is_grey(image: Image.Image) -> bool:
 # A collection has few distinct profiles, and building a transform costs more than applying it.
 @lru_cache(maxsize=16)
 def _conversion(profile: bytes, mode: str) -> Conversion | None:
-    from PIL import ImageCms
-
     try:
         transform = ImageCms.buildTransform(
             ImageCms.ImageCmsProfile(BytesIO(profile)), ImageCms.createProfile("sRGB"), mode, "RGB"

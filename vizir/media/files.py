@@ -12,6 +12,8 @@ from vizir.media.jpeg import Jpeg
 from vizir.media.png import Png
 from vizir.media.quiet import caught_warnings
 from vizir.media.sources import Encoded, Source
+lazy from vizir.media import tiff
+lazy from vizir.media.raw import open_raw
 
 
 def open_data(data: bytes, name: str) -> Source:
@@ -49,12 +51,8 @@ def _source(format: Format, data: bytes) -> Source:
     if format not in (TIFF, RAW):
         return Encoded(format, data)
 
-    from vizir.media import tiff
-
     if format is RAW or tiff.holds_raw(tiff.first_directory(BytesIO(data))):
         require_decoder(RAW)
-        from vizir.media.raw import open_raw
-
         if source := open_raw(data):
             return source
         if identify("", data)[0] is not TIFF:

@@ -1,6 +1,7 @@
 """Telling a shape from its background."""
 
 import numpy as np
+lazy import cv2
 
 from vizir.arrays import Array
 from vizir.kernels.jit import kernel
@@ -20,8 +21,6 @@ def against_border(rgb: Array) -> Array:
     shape: Array = differences > max(contrast // 2, _NOISE)
     pale = (differences > min(2 * _NOISE + 3 * spread, 255)) & ~shape
     if pale.any():
-        import cv2
-
         square = np.ones((_PALE_WIDTH, _PALE_WIDTH), np.uint8)
         shape |= cv2.morphologyEx(pale.view(np.uint8), cv2.MORPH_OPEN, square).view(bool)
     return shape

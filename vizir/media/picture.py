@@ -31,7 +31,7 @@ class Picture:
             object.__setattr__(self, "mask", _read_only(self.mask))
 
     @classmethod
-    def of_mask(cls, mask: Array) -> "Picture":
+    def of_mask(cls, mask: Array) -> Picture:
         """White on black, with that mask."""
         rgb = np.empty((*mask.shape, 3), np.uint8)
         _paint_white(_read_only(mask).reshape(-1), rgb.reshape(-1))

@@ -13,6 +13,9 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, cast
 
+lazy import cv2
+lazy from PIL import _imaging
+
 from vizir.media.shared_change import SharedChange
 
 
@@ -55,8 +58,6 @@ def caught_warnings() -> Iterator[list[str]]:
 
 @cache
 def _libtiff_handler_setter() -> Callable[[int | None], int | None]:
-    from PIL import _imaging
-
     try:
         setter = ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler
     except OSError, AttributeError:  # this Pillow links libtiff statically, or not at all
@@ -78,8 +79,6 @@ def quiet_tiff() -> Iterator[None]:
 
 @SharedChange
 def quiet_opencv() -> Iterator[None]:
-    import cv2
-
     log = cast(Any, cv2.utils).logging
     level = log.setLogLevel(log.LOG_LEVEL_SILENT)
     yield

@@ -1,11 +1,9 @@
 """Small JPEG previews."""
 
-from typing import TYPE_CHECKING
+lazy import cv2
 
 from vizir.arrays import Array
-
-if TYPE_CHECKING:
-    from vizir.media.still import Still
+lazy from vizir.media.still import Still
 
 THUMBNAIL_SIZE = 256
 
@@ -14,10 +12,8 @@ _SOURCE_SIZE = 384
 _QUALITY = 80
 
 
-def thumbnail(still: "Still") -> bytes:
+def thumbnail(still: Still) -> bytes:
     """A JPEG whose long side is at most `THUMBNAIL_SIZE`."""
-    import cv2
-
     rgb = still.at(_SOURCE_SIZE).rgb
     height, width = rgb.shape[:2]
     if (ratio := THUMBNAIL_SIZE / max(width, height)) < 1:
@@ -28,7 +24,5 @@ def thumbnail(still: "Still") -> bytes:
 
 
 def jpeg_of(rgb: Array, quality: int) -> bytes:
-    import cv2
-
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -17,6 +17,7 @@ from PIL.TiffImagePlugin import (
     SUBIFD,
     ImageFileDirectory_v2,
 )
+lazy import cv2
 
 from vizir.errors import MediaError
 from vizir.media.exif import Exif, read_exif
@@ -93,8 +94,6 @@ class _FloatTiff(Source):
         self.frames = len(seen)
 
     def decode(self, scale: int) -> Raster:
-        import cv2
-
         with quiet_opencv:
             samples = cv2.imdecode(np.frombuffer(self._data, np.uint8), cv2.IMREAD_UNCHANGED)
         if samples is None:

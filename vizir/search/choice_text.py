@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from vizir.errors import InvalidArgumentError
+lazy from vizir.parameters import ARGUMENTS
 
 
 def parse_weights(options: list[str] | None) -> dict[str, float] | None:
@@ -38,7 +39,5 @@ def separated(options: list[str] | None) -> list[str]:
 
 def split(text: str, separator: str) -> list[str]:
     """Splits outside brackets."""
-    from vizir.parameters import ARGUMENTS
-
     cuts = [found.start() for found in re.finditer(f"{ARGUMENTS}|{separator}", text) if found[0] == separator]
     return [text[before + 1 : after].strip() for before, after in pairwise([-1, *cuts, len(text)])]

@@ -19,6 +19,9 @@ from vizir.sources import naming_errors
 from vizir.store.interface import Store
 from vizir.store.records import ItemRecord, content_id
 from vizir.store.video_parts import level_of
+lazy from vizir.media.still import open_still
+lazy from vizir.video.reading import open_video
+lazy from vizir.video.summarising import Summariser
 
 _MOST_KNOWN = 10_000
 # For each descriptor, the description or the reason why there is none.
@@ -36,8 +39,6 @@ def describe_afresh(
         if _is_clip(example):
             return _describe_clip(example, descriptors, on_progress)
         if example.content is not None:
-            from vizir.media.still import open_still
-
             still = open_still(example.content, name=example.name)
             subject = Subject(lambda size: still.at(size, example.crop))
         for descriptor in descriptors:
@@ -59,9 +60,6 @@ def _describe_clip(
     example: Example, descriptors: Sequence[Descriptor], on_progress: Callable[[], None]
 ) -> Described:
     """By its longest shot that is not black, as for a video in the library."""
-    from vizir.video.reading import open_video
-    from vizir.video.summarising import Summariser
-
     if example.crop:
         raise InvalidArgumentError("A clip cannot be cropped. Use one of its frames.")
     summariser = Summariser(descriptors, lambda _: on_progress())

@@ -38,11 +38,11 @@ class Interval(Struct, frozen=True, tag=True):
 
 
 class AllOf(Struct, frozen=True, tag=True):
-    parts: "tuple[Condition, ...]"
+    parts: tuple[Condition, ...]
 
 
 class AnyOf(Struct, frozen=True, tag=True):
-    parts: "tuple[Condition, ...]"
+    parts: tuple[Condition, ...]
 
 
 # Negations are pushed into the intervals. An empty AllOf is true, and an empty AnyOf is false.

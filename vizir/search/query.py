@@ -108,7 +108,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return to_json(self)
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Query":
+    def from_json(cls, text: str | bytes) -> Query:
         return from_json(text, cls)
 
 

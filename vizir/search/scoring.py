@@ -100,7 +100,7 @@ class Scoring:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of_sum(cls, score: WeightedSum, notes: tuple[str, ...] = ()) -> "Scoring":
+    def of_sum(cls, score: WeightedSum, notes: tuple[str, ...] = ()) -> Scoring:
         def blame(ranking: Ranking) -> Array:
             weights = np.zeros(ranking.distances.shape[1])
             weights[list(score.weights)] = list(score.weights.values())

@@ -41,7 +41,7 @@ class Where(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     # What stands for a video. By default it is listed whole, and searched by its shots and key frames.
     level: tuple[Level, ...] = ()
 
-    def or_at(self, *levels: Level) -> "Where":
+    def or_at(self, *levels: Level) -> Where:
         """With these levels, unless it names its own."""
         return self if self.level else replace(self, level=levels)
 

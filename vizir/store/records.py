@@ -19,7 +19,7 @@ LabelKind = Literal["tag", "collection"]
 Outcome = Literal["failed", "skipped", "ignored", "not-applicable"]
 
 
-def id_from(digest: "hashlib._Hash | hashlib.blake2s") -> str:
+def id_from(digest: hashlib._Hash | hashlib.blake2s) -> str:
     return digest.hexdigest()[:32]
 
 

@@ -16,7 +16,7 @@ class Boundary(NamedTuple):
     first: int
     last: int
 
-    def overlaps(self, other: "Boundary") -> bool:
+    def overlaps(self, other: Boundary) -> bool:
         shared = min(self.last, other.last) - max(self.first, other.first)
         return 4 * shared > min(self.last - self.first, other.last - other.first)
 

@@ -1,16 +1,14 @@
 """Decoded frames, whose pixels are converted only when asked for."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import av
+lazy import cv2
 
 from vizir.arrays import Array
 from vizir.errors import InvalidArgumentError, MediaError
 from vizir.media.picture import Picture
-
-if TYPE_CHECKING:
-    import av
 
 MINIATURE_ROWS, MINIATURE_COLUMNS = 36, 48
 
@@ -35,13 +33,11 @@ class VideoFrame:
     index: int
     time: float
     duration: float
-    _decoded: "av.VideoFrame"
+    _decoded: av.VideoFrame
     _display: Display
 
     def picture(self, size: int | None = None) -> Picture:
         """Upright with square pixels, its long side at most `size` and never enlarged."""
-        import av
-
         if size is not None and (not isinstance(size, int | np.integer) or size < 1):
             raise InvalidArgumentError(f"a size is a whole number of pixels, at least 1, not {size!r}")
         display = self._display
@@ -58,9 +54,6 @@ class VideoFrame:
 
     def miniature(self) -> Array:
         """Y, Cb and Cr as stored, not turned: `uint8` of shape (3, MINIATURE_ROWS, MINIATURE_COLUMNS)."""
-        import av
-        import cv2
-
         size = MINIATURE_COLUMNS, MINIATURE_ROWS
         larger = MINIATURE_COLUMNS * _OVERSAMPLING, MINIATURE_ROWS * _OVERSAMPLING
         decoded = self._decoded

@@ -1,6 +1,7 @@
 """Micons: a video as a cube. The front is its first frame, and time runs into the depth."""
 
 import numpy as np
+lazy import cv2
 
 from vizir.arrays import Array
 from vizir.media.picture import Picture
@@ -29,8 +30,6 @@ class Micon:
         self._sides: list[Array] = []
 
     def add(self, picture: Picture) -> None:
-        import cv2
-
         if self._front is None:
             self._is_fading_in = is_black(picture.rgb)
         elif self._is_fading_in and not is_black(self._front):

@@ -9,16 +9,16 @@ from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from itertools import chain
 from types import TracebackType
-from typing import IO, TYPE_CHECKING, Self, cast
+from typing import IO, Self, cast
 
 import numpy as np
+lazy import av
+lazy from av.container import InputContainer
+lazy from av.stream import Disposition
 
 from vizir.errors import InvalidArgumentError, MediaError, SkippedMediaError
 from vizir.video.frames import Display, VideoFrame
-
-if TYPE_CHECKING:
-    import av
-    from av.container import InputContainer
+lazy from vizir.media.exif import parse_date
 
 __all__ = ["Video", "VideoFrame", "open_video"]
 
@@ -45,7 +45,7 @@ TIME_TOLERANCE = 5e-4
 _CUT_OFF = "the video is cut off or corrupt in places; the frames that decode are used"
 
 
-def open_video(source: str | os.PathLike[str] | IO[bytes]) -> "Video":
+def open_video(source: str | os.PathLike[str] | IO[bytes]) -> Video:
     """Open a path, or a seekable binary file, which is then left open. Raises `MediaError`."""
     with ExitStack() as owned:
         if isinstance(source, str | os.PathLike):
@@ -116,8 +116,6 @@ class Video:
 
     def frames_from(self, time: float) -> Generator[VideoFrame]:
         """`frame_at(time)` and the frames after it."""
-        import av
-
         if not math.isfinite(time):
             raise InvalidArgumentError(f"a time is a number of seconds, not {time!r}")
         start, margin = min(time, self.duration), 1.0
@@ -154,9 +152,7 @@ class Video:
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self.close()
 
-    def _container(self) -> "InputContainer":
-        import av
-
+    def _container(self) -> InputContainer:
         try:
             return av.open(
                 cast(IO[bytes], _Cursor(self._file, self._lock)),
@@ -168,7 +164,7 @@ class Video:
             raise MediaError("it is not a video, or is cut off, corrupt or of an unsupported kind") from error
 
     def _timed(
-        self, container: "InputContainer", stream: "av.VideoStream", sought: bool = False
+        self, container: InputContainer, stream: av.VideoStream, sought: bool = False
     ) -> Generator[VideoFrame]:
         previous: VideoFrame | None = None
         key_time = 0.0
@@ -192,9 +188,7 @@ class Video:
             previous = VideoFrame(index, time, duration, decoded, self._display)
             yield previous
 
-    def _decode(self, container: "InputContainer", stream: "av.VideoStream") -> "Generator[av.VideoFrame]":
-        import av
-
+    def _decode(self, container: InputContainer, stream: av.VideoStream) -> Generator[av.VideoFrame]:
         stream.codec_context.options["max_pixels"] = str(MAX_FRAME_PIXELS)
         try:
             for packet in container.demux(stream):
@@ -244,9 +238,7 @@ class _Cursor:
         return self._position
 
 
-def _main_stream(container: "InputContainer") -> "av.VideoStream":
-    from av.stream import Disposition
-
+def _main_stream(container: InputContainer) -> av.VideoStream:
     # A song's cover is stored as a video stream.
     streams = [
         stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition
@@ -262,9 +254,7 @@ def _main_stream(container: "InputContainer") -> "av.VideoStream":
     return stream
 
 
-def _last_timestamp(container: "InputContainer", stream: "av.VideoStream") -> float:
-    import av
-
+def _last_timestamp(container: InputContainer, stream: av.VideoStream) -> float:
     last = 0
     with suppress(av.FFmpegError, OSError, IndexError):
         for packet in container.demux(stream):
@@ -272,7 +262,7 @@ def _last_timestamp(container: "InputContainer", stream: "av.VideoStream") -> fl
     return float(last * stream.time_base)
 
 
-def _display(stream: "av.VideoStream", frame: "av.VideoFrame") -> Display:
+def _display(stream: av.VideoStream, frame: av.VideoFrame) -> Display:
     aspect = float(stream.sample_aspect_ratio or 1)
     if not 1 / _WIDEST_PIXEL <= aspect <= _WIDEST_PIXEL:
         aspect = 1
@@ -287,8 +277,6 @@ def _display(stream: "av.VideoStream", frame: "av.VideoFrame") -> Display:
 
 
 def _creation_time(tags: dict[str, str]) -> datetime | None:
-    from vizir.media.exif import parse_date
-
     # Apple's tag is in local time, as the dates of photographs are. The common one is in UTC.
     dates = (parse_date(tags.get(tag)) for tag in ("com.apple.quicktime.creationdate", "creation_time"))
     return next((date for date in dates if date and date.year > 1970), None)

@@ -1,4 +1,4 @@
-"""The command line. A command imports what it needs when it runs, so that `--help` answers at once."""
+"""The command line. Commands import lazily, so that `--help` answers at once."""
 
 import os
 

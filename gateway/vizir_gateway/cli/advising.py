@@ -17,6 +17,7 @@ from vizir_gateway.cli.reporting import (
     present,
     show_progress,
 )
+lazy from vizir.evaluation.saving import check_name
 
 
 def advise(
@@ -31,8 +32,6 @@ def advise(
     as_json: JsonOption = False,
 ) -> None:
     """Tell which descriptors suit your pictures. It needs no ground truth."""
-    from vizir.evaluation.saving import check_name
-
     check_reports(reports)
     if save is not None:
         check_name(save)

@@ -12,6 +12,12 @@ from vizir_gateway.cli.indexing import run_index
 from vizir_gateway.cli.options import JsonOption
 from vizir_gateway.cli.output import print_json, short_path, warn
 from vizir_gateway.cli.results import print_hits
+lazy from vizir.paths import resolved
+lazy from vizir_gateway.contact_sheet import write_contact_sheet
+lazy from vizir_gateway.demo import draw_collection
+lazy from vizir_gateway.doors import Doors, serve_until_stopped
+lazy from vizir_gateway.listening import address_of, listen_as_usual
+lazy from vizir_services.settings import Settings
 
 _HITS = 12
 
@@ -32,9 +38,6 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Index some drawn coats of arms, and show them in the page."""
-    from vizir_gateway.contact_sheet import write_contact_sheet
-    from vizir_gateway.demo import draw_collection
-
     folder.mkdir(parents=True, exist_ok=True)
     if photos is None:
         photos = str(folder / "arms")
@@ -66,14 +69,8 @@ def demo(
 
 
 def _offer_page(library: str, photos: str, http: str | None, serve: bool) -> None:
-    from vizir.paths import resolved
-    from vizir_gateway.listening import address_of, listen_as_usual
-    from vizir_services.settings import Settings
-
     settings = Settings.from_environment(roots=(Path(resolved(photos)),))
     if serve:
-        from vizir_gateway.doors import Doors, serve_until_stopped
-
         warn("\nCtrl-C stops the server.")
         serve_until_stopped(library, Doors(http=http), settings)
         return

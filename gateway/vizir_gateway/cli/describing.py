@@ -9,6 +9,11 @@ import vizir
 from vizir.search.choice_text import parse_weights
 from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption
 from vizir_gateway.cli.output import print_json, print_table, warn
+lazy from vizir.describing import describe_with_scheme
+lazy from vizir.descriptors.extraction import describes_groups
+lazy from vizir.parameters import spell
+lazy from vizir.serial import to_json
+lazy from vizir.xml import xml_format
 
 
 def describe(
@@ -23,10 +28,6 @@ def describe(
       vizir describe photo.jpg -d 'color-structure(bins=32)'
       vizir describe album/*.jpg -d 'group-of-frames-color(aggregation=median)'
     """
-    from vizir.describing import describe_with_scheme
-    from vizir.descriptors.extraction import describes_groups
-    from vizir.serial import to_json
-
     if as_xml and as_json:
         raise typer.BadParameter("Choose --xml or --json.")
     descriptions = describe_with_scheme(
@@ -54,9 +55,7 @@ def describe(
             print(f"  {name}:", *map(to_json, members), sep=separator)
 
 
-def _print_xml(descriptions: "list[vizir.Description]") -> None:
-    from vizir.xml import xml_format
-
+def _print_xml(descriptions: list[vizir.Description]) -> None:
     held = [description for description in descriptions if xml_format().holds(description.descriptor)]
     sys.stdout.buffer.write(vizir.to_xml(held or descriptions))
     if left_out := [description.descriptor.label for description in descriptions if description not in held]:
@@ -69,8 +68,6 @@ def plugins(context: typer.Context, library: LibraryOption = None, as_json: Json
         if as_json:
             raise vizir.InvalidArgumentError("Put --json last: vizir plugins check NAME --json")
         return
-
-    from vizir.parameters import spell
 
     if library and "://" in library:
         with vizir.open(library) as opened:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,10 @@ from vizir_gateway.cli import search_options as option
 from vizir_gateway.cli.indexing import run_index
 from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
-
-if TYPE_CHECKING:
-    from vizir import Duplicates
+lazy from vizir import Duplicates
+lazy from vizir.search.where import where_from
+lazy from vizir_gateway.contact_sheet import check_sheet_name, duplicate_sheet, write_sheet
+lazy from vizir_gateway.copy_text import facts_of, file_size, standing
 
 _MANY = 20_000  # Pictures whose first check takes long enough to be announced.
 
@@ -43,13 +44,9 @@ def duplicates(
 
     Each group starts with its best copy: the one with the most pixels, and then the most bytes.
     """
-    from vizir.search.where import where_from
-
     filters = {"folder": folders, "collection": collection, "tag": tag, "kind": kind, "date": date}
     where = where_from(filters | {"size": size, "width": width, "height": height})
     if html:
-        from vizir_gateway.contact_sheet import check_sheet_name, duplicate_sheet, write_sheet
-
         check_sheet_name(html)
     with open_existing(library) as opened:
         if folders and ((report := run_index(opened, folders)).added or report.updated or report.failed):
@@ -70,9 +67,7 @@ def duplicates(
             warn(f"Review sheet: {os.path.abspath(html)}")
 
 
-def _print_groups(groups: "Duplicates") -> None:
-    from vizir_gateway.copy_text import facts_of, standing
-
+def _print_groups(groups: Duplicates) -> None:
     rows = (
         [number, standing(hit, group), *facts_of(hit), short_path(hit.path) + _link_remark(hit.path)]
         for number, group in enumerate(groups, 1)
@@ -86,9 +81,7 @@ def _link_remark(path: str) -> str:
     return "  (a link)" if os.path.islink(path) else ""
 
 
-def _summary(groups: "Duplicates") -> str:
-    from vizir_gateway.copy_text import file_size
-
+def _summary(groups: Duplicates) -> str:
     if not groups.total:
         return "No duplicates."
     spare = [hit.size for group in groups for hit in group[1:]]

@@ -1,7 +1,7 @@
 """`vizir evaluate`."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -25,9 +25,8 @@ from vizir_gateway.cli.reporting import (
     present,
     show_progress,
 )
-
-if TYPE_CHECKING:
-    from vizir.evaluation.quality.records import Evaluation
+lazy from vizir.evaluation.quality.records import Evaluation
+lazy from vizir.evaluation.trec import files_of_run
 
 CompareOption = Annotated[
     list[str] | None,
@@ -112,15 +111,13 @@ def evaluate(
 
 
 def _check_run(run: str, *others: str | None) -> None:
-    from vizir.evaluation.trec import files_of_run
-
     written = set(map(os.path.realpath, files_of_run(run)))
     for other in others:
         if other and os.path.realpath(other) in written:
             raise vizir.InvalidArgumentError(f"The run would replace {shown(other)}. Choose another name.")
 
 
-def _print_stored(results: "list[Evaluation]", as_json: bool) -> None:
+def _print_stored(results: list[Evaluation], as_json: bool) -> None:
     if as_json:
         print_json(results)
     else:
@@ -128,7 +125,7 @@ def _print_stored(results: "list[Evaluation]", as_json: bool) -> None:
         print_table(headings.split(), map(_row, results))
 
 
-def _row(evaluation: "Evaluation") -> list[object]:
+def _row(evaluation: Evaluation) -> list[object]:
     options, others, unmatched = evaluation.options, len(evaluation.methods[1:]), evaluation.unmatched_count
     scores = evaluation.precision, evaluation.recall, evaluation.mean_average_precision
     by = [str(options.first), others and f"and {others:,} more", unmatched and f"({unmatched:,} unmatched)"]

@@ -1,23 +1,21 @@
 """Examples, with what --weight, --only and --crop say about each."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vizir.errors import InvalidArgumentError
 from vizir.search.choice_text import separated
-
-if TYPE_CHECKING:
-    from vizir import Example, Library
+lazy from vizir import Example, Library
 
 
 def examples_from(
-    library: "Library",
+    library: Library,
     like: list[str],
     others: list[str],
     weights: list[str],
     only: list[str],
     crops: list[str],
-) -> "dict[str, Example]":
+) -> dict[str, Example]:
     common = [("crop", _box(crop)) for crop in crops if "=" not in crop]
     settings: dict[str, dict[str, Any]] = {source: {} for source in others}
     settings |= {source: dict(common) for source in like}

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,9 +11,7 @@ from vizir.search.choice_text import parse_weights
 from vizir_gateway.cli.options import DescriptorsOption, JsonOption, LibraryOption
 from vizir_gateway.cli.output import plural, print_json, warn
 from vizir_gateway.cli.progress import showing_progress
-
-if TYPE_CHECKING:
-    from vizir import IndexReport, Library
+lazy from vizir import IndexReport, Library
 
 _MOST_PROBLEMS_SHOWN = 50
 _INTERRUPTED = 130
@@ -66,7 +64,7 @@ def index(
             print(f"{str(report).capitalize()}. The library holds {plural(len(opened), 'item')}.")
 
 
-def run_index(library: "Library", paths: list[str], **options: Any) -> "IndexReport":
+def run_index(library: Library, paths: list[str], **options: Any) -> IndexReport:
     """Indexes with a progress bar, and names the problems."""
     cancel = threading.Event()
 

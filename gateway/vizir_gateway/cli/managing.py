@@ -1,7 +1,7 @@
 """The commands that look after a library."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +16,7 @@ from vizir_gateway.cli.options import (
     open_existing,
 )
 from vizir_gateway.cli.output import plural, print_json, print_table, short_path, warn
-
-if TYPE_CHECKING:
-    from vizir.library.xml_files import XmlReport
+lazy from vizir.library.xml_files import XmlReport
 
 _ITEMS_HELP = "Files, folders, ids or names."
 
@@ -171,7 +169,7 @@ def import_(
     _print_count(report.items, "Imported", as_json)
 
 
-def _print_xml_report(report: "XmlReport", verb: str, as_json: bool) -> None:
+def _print_xml_report(report: XmlReport, verb: str, as_json: bool) -> None:
     for line in (*(f"{short_path(p.path)}: {p.reason}" for p in report.problems), *report.notes):
         warn(line)
     if as_json:
@@ -189,7 +187,7 @@ def _print_count(count: int, verb: str, as_json: bool) -> None:
         print(f"{verb} {plural(count, 'item')}.")
 
 
-def _print_status(library: "vizir.Library") -> None:
+def _print_status(library: vizir.Library) -> None:
     found = library.status()
     print(f"{plural(found.items, 'item')} in {shown(found.location)}")
     for heading, rows in {

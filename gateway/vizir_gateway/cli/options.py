@@ -39,6 +39,6 @@ MeasuresOption = Annotated[
 ]
 
 
-def open_existing(library: str | None, *, create: bool = False) -> "vizir.Library":
+def open_existing(library: str | None, *, create: bool = False) -> vizir.Library:
     """A slip in --library must not start an empty library. The user's usual one is always there."""
     return vizir.open(library, create=create or library in (None, os.environ.get("VIZIR_LIBRARY")))

@@ -6,11 +6,10 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from vizir.paths import is_within, shown
+lazy from vizir.serial import to_json
 
 
 def print_json(value: object) -> None:
-    from vizir.serial import to_json
-
     print(to_json(value))
 
 

@@ -7,14 +7,14 @@ import typer
 
 from vizir_gateway.cli.options import JsonOption
 from vizir_gateway.cli.output import print_json, print_table
+lazy from vizir.kit.checking import check_plugin
+lazy from vizir.kit.starting import start_plugin
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME")]
 
 
 def new(name: NameArgument) -> None:
     """Start a package with a working descriptor, in a new folder NAME."""
-    from vizir.kit.starting import start_plugin
-
     module, project = start_plugin(name, Path())
     print(f"Wrote {module} and {project}. Next:\n  pip install ./{name}\n  vizir plugins check {name}")
 
@@ -37,8 +37,6 @@ def check(
     \b
       vizir plugins check 'color-structure(bins=32)'
     """
-    from vizir.kit.checking import check_plugin
-
     report = check_plugin(name, photos, timeout)
     if as_json:
         print_json(report)

@@ -4,25 +4,23 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from vizir_gateway.cli.output import warn
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-    from vizir.indexing.report import IndexReport, ProgressListener
+lazy from vizir.indexing.report import IndexReport, ProgressListener
 
 _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def showing_progress() -> Iterator["ProgressListener"]:
+def showing_progress() -> Iterator[ProgressListener]:
     """A bar on a terminal, and an occasional line in a log. A job that is over at once shows neither."""
     bar: Progress | None = None
     next_line = 0.0
 
-    def show(report: "IndexReport") -> None:
+    def show(report: IndexReport) -> None:
         nonlocal bar, next_line
         counts = f"{report.done:,} done, {report.failed:,} failed, {report.remaining:,} to go"
         if bar:
@@ -42,15 +40,10 @@ def waiting(message: str) -> AbstractContextManager[object]:
     """A spinner on a terminal."""
     if not sys.stderr.isatty():
         return nullcontext()
-    from rich.console import Console
-
     return Console(stderr=True).status(message)
 
 
-def _bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
+def _bar() -> Progress:
     columns = "Indexing", BarColumn(24), TaskProgressColumn(), "{task.description}", TimeRemainingColumn()
     return Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=5

@@ -3,18 +3,18 @@
 import os
 import sys
 import textwrap
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from vizir.errors import InvalidArgumentError
 from vizir.paths import shown
 from vizir_gateway.cli.output import print_json, print_table, warn
-
-if TYPE_CHECKING:
-    from vizir import Advice, Library, Tuning
-    from vizir.evaluation.assessment import Assessment
-    from vizir.evaluation.reports.writing import Reported
+lazy from vizir import Advice, Library, Tuning
+lazy from vizir.evaluation.assessment import Assessment
+lazy from vizir.evaluation.reports.outline import shown_cell
+lazy from vizir.evaluation.reports.writing import Reported, checked_format, write_report
+lazy from vizir.evaluation.saving import save_recommended
 
 FoldersArgument = Annotated[
     list[str] | None,
@@ -46,23 +46,19 @@ _LINE = 100
 
 def check_reports(files: list[str] | None, *inputs: str | None) -> None:
     """Before the work starts. `inputs` are files that a report must not replace."""
-    from vizir.evaluation.reports.writing import checked_format
-
     for file in files or ():
         checked_format(file)
         if any(os.path.realpath(file) == os.path.realpath(read) for read in inputs if read):
             raise InvalidArgumentError(f"The report would replace {shown(file)}. Choose another name.")
 
 
-def show_progress(assessment: "Assessment") -> None:
+def show_progress(assessment: Assessment) -> None:
     if sys.stderr.isatty():
         lines = {"queued": "Waiting for a worker", "running": f"{assessment.done:.0%}"}
         print(f"\r\033[K{lines.get(assessment.state, '')}", end="", file=sys.stderr, flush=True)
 
 
-def present(result: "Reported", files: list[str] | None, as_json: bool) -> None:
-    from vizir.evaluation.reports.writing import write_report
-
+def present(result: Reported, files: list[str] | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
@@ -73,11 +69,9 @@ def present(result: "Reported", files: list[str] | None, as_json: bool) -> None:
 
 
 def offer_scheme(
-    library: "Library", result: "Advice | Tuning", name: str | None, *, replace: bool, hint: bool
+    library: Library, result: Advice | Tuning, name: str | None, *, replace: bool, hint: bool
 ) -> None:
     """Saves the recommended scheme, or with `hint` says how to."""
-    from vizir.evaluation.saving import save_recommended
-
     if name is not None:
         save_recommended(library, result, name, replace=replace)
         warn(f"Saved the scheme {name}. Search with it: vizir search PICTURE -d {name}")
@@ -85,9 +79,7 @@ def offer_scheme(
         warn("To keep the recommended scheme, add --save-as NAME.")
 
 
-def _print_report(result: "Reported") -> None:
-    from vizir.evaluation.reports.outline import shown_cell
-
+def _print_report(result: Reported) -> None:
     report = result.report()
     print(shown(report.subject))
     for grid in report.grids:

@@ -1,16 +1,13 @@
 """Hits, plans and conditions on the terminal."""
 
-from typing import TYPE_CHECKING
-
 from vizir.paths import shown
 from vizir_gateway.cli.output import print_json, print_table, short_path, warn
-
-if TYPE_CHECKING:
-    from vizir import Hit, Hits, Query
+lazy from vizir import Hit, Hits, Query
+lazy from vizir.search.logic import format_expression
 
 
 def print_results(
-    results: "list[Hits]", titles: list[str], query: "Query", with_parts: bool, as_json: bool
+    results: list[Hits], titles: list[str], query: Query, with_parts: bool, as_json: bool
 ) -> None:
     """A batch has one title for each result, and a single search has none."""
     for note in dict.fromkeys(note for hits in results for note in hits.notes):
@@ -32,10 +29,10 @@ def print_results(
                 _print_plan(hits)
 
 
-def print_hits(hits: "Hits", first_rank: int = 1, with_parts: bool = False) -> None:
+def print_hits(hits: Hits, first_rank: int = 1, with_parts: bool = False) -> None:
     parts, axes = list(hits[0].parts) if with_parts else [], list(hits[0].coordinates)
 
-    def row(rank: int, hit: "Hit") -> list[object]:
+    def row(rank: int, hit: Hit) -> list[object]:
         numbers = [
             hit.distance,
             *(hit.parts[name] for name in parts),
@@ -47,9 +44,7 @@ def print_hits(hits: "Hits", first_rank: int = 1, with_parts: bool = False) -> N
     print_table(headings, (row(rank, hit) for rank, hit in enumerate(hits, first_rank)))
 
 
-def print_conditions(queries: "list[Query]", as_json: bool) -> None:
-    from vizir.search.logic import format_expression
-
+def print_conditions(queries: list[Query], as_json: bool) -> None:
     texts = [format_expression(query.condition) for query in queries if query.condition is not None]
     if as_json:
         print_json({"conditions": texts})
@@ -57,7 +52,7 @@ def print_conditions(queries: "list[Query]", as_json: bool) -> None:
         print("\n".join(map(shown, texts)))
 
 
-def _print_plan(hits: "Hits") -> None:
+def _print_plan(hits: Hits) -> None:
     print()
     if hits.condition:
         print(f"Condition: {shown(hits.condition)}")
@@ -73,7 +68,7 @@ def _print_plan(hits: "Hits") -> None:
     print_table(["rows", "kept", "ns a row", "step"], rows)
 
 
-def _place(hit: "Hit") -> str:
+def _place(hit: Hit) -> str:
     remarks = [f"also at {short_path(path)}" for path in hit.paths[1:3]]
     remarks += [f"and {len(hit.paths) - 3} more"] * (len(hit.paths) > 3) + ["missing"] * hit.missing
     copies = getattr(hit, "copies", ())

@@ -4,9 +4,10 @@ import os
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
+lazy from msgspec.structs import replace
 
 import vizir
 from vizir.errors import InvalidArgumentError
@@ -24,9 +25,12 @@ from vizir_gateway.cli.options import (
 from vizir_gateway.cli.output import warn
 from vizir_gateway.cli.progress import waiting
 from vizir_gateway.cli.results import print_conditions, print_results
-
-if TYPE_CHECKING:
-    from vizir import Library, Query
+lazy from vizir import Library, Query
+lazy from vizir.descriptors.extraction import describes_text
+lazy from vizir.search.choosing import TEXT
+lazy from vizir.search.query import check_example_count
+lazy from vizir.search.schemes import Scheme, flatten
+lazy from vizir_gateway.contact_sheet import write_contact_sheet
 
 # What a saved query leaves open: how much of its result is shown, and how.
 _BESIDE_A_SAVED_QUERY = {"query_file", "library", "to_expression", "as_json", "k", "every", "offset", "fold"}
@@ -91,10 +95,6 @@ def search(
 
     Distances run from 0 (the same) to 1. Unrelated pictures lie near 0.5.
     """
-    from msgspec.structs import replace
-
-    from vizir.search.query import check_example_count
-
     _refuse_clashes(context)
     weights, (measure, own_measures) = parse_weights(descriptors), parse_measures(measures)
     where = _given(collection=collection, tag=tag, kind=kind, date=date, size=size, width=width)
@@ -144,8 +144,6 @@ def search(
             )
         print_results(results, like if each else [], queries[0], parts, as_json)
         if html:
-            from vizir_gateway.contact_sheet import write_contact_sheet
-
             write_contact_sheet(html, opened, queries[0], results[0])
             warn(f"Contact sheet: {os.path.abspath(html)}")
 
@@ -169,18 +167,14 @@ def _refuse_clashes(context: typer.Context) -> None:
             raise InvalidArgumentError(f"{flags[one]} cannot be combined with {flags[other]}.")
 
 
-def _read_query(file: str) -> "Query":
+def _read_query(file: str) -> Query:
     with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).expanduser().open("rb") as stream:
         if len(text := stream.read(_LARGEST_QUERY + 1)) > _LARGEST_QUERY:
             raise vizir.InvalidArgumentError(f"A saved query holds at most {_LARGEST_QUERY:,} bytes.")
     return vizir.Query.from_json(text)
 
 
-def _descriptors_for(library: "Library", query: "Query") -> dict[str, float]:
-    from vizir.descriptors.extraction import describes_text
-    from vizir.search.choosing import TEXT
-    from vizir.search.schemes import Scheme, flatten
-
+def _descriptors_for(library: Library, query: Query) -> dict[str, float]:
     wanted = {axis.descriptor: 1.0 for axis in query.condition_axes} | (query.descriptors or {})
     if not query.has_words:
         return wanted if query.descriptors else wanted | {"default": 1.0}
@@ -190,7 +184,7 @@ def _descriptors_for(library: "Library", query: "Query") -> dict[str, float]:
     return wanted | dict.fromkeys(held or [TEXT], 1.0)
 
 
-def _bring_up_to_date(library: "Library", folders: list[str], query: "Query") -> None:
+def _bring_up_to_date(library: Library, folders: list[str], query: Query) -> None:
     report = run_index(library, folders, descriptors=_descriptors_for(library, query))
     if report.added or report.updated or report.failed:
         warn(f"{str(report).capitalize()}.")

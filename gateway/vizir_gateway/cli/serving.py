@@ -6,6 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from vizir_gateway.cli.options import LibraryOption
+lazy from vizir_gateway.doors import Doors, serve_until_stopped
+lazy from vizir_services.rpc.health import check_health
+lazy from vizir_services.running import run
+lazy from vizir_services.settings import Settings
 
 _USUAL_ADDRESSES = {"query": "127.0.0.1:50051", "persistence": "127.0.0.1:50052"}
 
@@ -46,9 +50,6 @@ def service(
     Each option has a variable, such as VIZIR_NATS. Listening beyond loopback needs VIZIR_TOKEN. For TLS, set
     VIZIR_TLS_CERT and VIZIR_TLS_KEY.
     """
-    from vizir_services.running import run
-    from vizir_services.settings import Settings
-
     settings = Settings.from_environment(
         listen=listen or _USUAL_ADDRESSES.get(name),
         advertise=advertise,
@@ -89,9 +90,6 @@ def serve(
     With no address given, the page is on 127.0.0.1:8000, or the next free port. Listening beyond loopback
     needs VIZIR_TOKEN. For TLS, set VIZIR_TLS_CERT and VIZIR_TLS_KEY.
     """
-    from vizir_gateway.doors import Doors, serve_until_stopped
-    from vizir_services.settings import Settings
-
     if grpc and library and "://" in library:
         raise typer.BadParameter(f"--grpc serves a folder, and the library is {library}.")
     settings = Settings.from_environment(roots=tuple(roots) if roots else None, metrics=metrics)
@@ -112,8 +110,5 @@ def health(
     ],
 ) -> None:
     """Check that a service answers."""
-    from vizir_services.rpc.health import check_health
-    from vizir_services.settings import Settings
-
     check_health(address, Settings.from_environment())
     print(f"{address} is serving.")

@@ -11,6 +11,10 @@ import typer
 from vizir.paths import shown
 from vizir_gateway.cli.options import JsonOption
 from vizir_gateway.cli.output import print_json, print_table, warn
+lazy from vizir.sources import naming_errors
+lazy from vizir.video.reading import open_video
+lazy from vizir.video.shots import Shot, ShotDetector
+lazy from vizir_gateway.contact_sheet import check_sheet_name, shot_sheet, time_code, write_sheet
 
 
 def shots(
@@ -23,11 +27,6 @@ def shots(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a contact sheet.")] = None,
 ) -> None:
     """List the shots of a video, and the transition that begins each."""
-    from vizir.sources import naming_errors
-    from vizir.video.reading import open_video
-    from vizir.video.shots import Shot, ShotDetector
-    from vizir_gateway.contact_sheet import check_sheet_name, shot_sheet, time_code, write_sheet
-
     if as_csv and as_json:
         raise typer.BadParameter("Choose --csv or --json.")
     if html:

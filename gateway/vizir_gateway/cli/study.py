@@ -9,6 +9,8 @@ from vizir.search.choice_text import separated
 from vizir_gateway.cli.options import JsonOption, LibraryOption, open_existing
 from vizir_gateway.cli.output import plural, warn
 from vizir_gateway.cli.reporting import ReportsOption, check_reports, present
+lazy from vizir_gateway.http.invitation import invitation_of
+lazy from vizir_services.settings import Settings
 
 
 def study(
@@ -73,9 +75,6 @@ def study(
 
 
 def _print_invitation() -> None:
-    from vizir_gateway.http.invitation import invitation_of
-    from vizir_services.settings import Settings
-
     token = Settings.from_environment().token
     if token is None:
         raise vizir.InvalidArgumentError("Set VIZIR_TOKEN as for vizir serve. Without one, /study is open.")

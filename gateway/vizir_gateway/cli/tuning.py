@@ -18,6 +18,7 @@ from vizir_gateway.cli.reporting import (
     present,
     show_progress,
 )
+lazy from vizir.evaluation.saving import check_name
 
 
 def tune(
@@ -34,8 +35,6 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Learn a scheme from a ground truth."""
-    from vizir.evaluation.saving import check_name
-
     check_reports(reports, labels)
     if save is not None:
         check_name(save)

@@ -7,14 +7,13 @@ from vizir.errors import InvalidArgumentError
 from vizir.files import replacing
 from vizir_gateway.demo.families import FAMILIES
 from vizir_gateway.demo.shapes import CHARGES
+lazy from vizir_gateway.demo.painting import paint_arms
 
 MEMBERS = 10
 
 
 def draw_collection(folder: Path, seed: int = 0) -> list[Path]:
     """Draw the missing ones of `<family>/<family>-<n>.png` under `folder`, and return the paths of all."""
-    from vizir_gateway.demo.painting import paint_arms
-
     paths = []
     try:
         for family in FAMILIES:

@@ -31,7 +31,7 @@ class FolderJob(Struct, frozen=True):
     error: str = ""
 
     @classmethod
-    def of(cls, job: Job) -> "FolderJob":
+    def of(cls, job: Job) -> FolderJob:
         return cls(job.id, "", job.state, job.started, job.report, job.error)
 
 

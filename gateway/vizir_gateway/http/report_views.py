@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from vizir.evaluation.reports.outline import Grid, Plot, Report, shown_cell
 from vizir.search.schemes import Scheme
+lazy from vizir.evaluation.reports.plots import address_of
 
 
 class ParagraphView(Struct, tag="paragraph"):
@@ -48,6 +49,4 @@ def _part(part: str | Grid | Plot) -> ParagraphView | TableView | PlotView:
     if isinstance(part, Grid):
         rows = [list(map(shown_cell, row)) for row in part.rows]
         return TableView(list(part.headings), part.is_numeric, rows, part.is_detail)
-    from vizir.evaluation.reports.plots import address_of
-
     return PlotView(part.description, address_of(part))

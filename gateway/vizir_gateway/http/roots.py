@@ -7,6 +7,7 @@ from vizir.errors import InvalidArgumentError, NotFoundError, PermissionDeniedEr
 from vizir.library.embedded import EmbeddedLibrary
 from vizir.library.interface import Library
 from vizir.paths import AnyPath, is_within, resolved, shown
+lazy from vizir_services.library.roots import first_served_roots, own_roots
 
 NO_ROOTS = "This server may read no folder. Start it with --root FOLDER to add pictures from there."
 
@@ -21,15 +22,11 @@ class Roots:
     def all(self) -> list[str]:
         if self._given or not isinstance(self._library, EmbeddedLibrary):
             return self._given
-        from vizir_services.library.roots import own_roots
-
         return own_roots(self._library.store, self._library.folder)
 
     def pin(self) -> None:
         """Before a caller writes file records, which could name any folder."""
         if isinstance(self._library, EmbeddedLibrary):
-            from vizir_services.library.roots import first_served_roots
-
             first_served_roots(self._library.store, self._library.folder)
 
     def folder(self, path: str) -> str:

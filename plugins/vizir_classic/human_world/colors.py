@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Description, Descriptor, Kernel, Measure, Picture, kernel
 from vizir_classic.human_world.macroblocks import squared
@@ -24,8 +25,6 @@ def color_numbers(rgb: Array) -> Array:
 
 @cache
 def _color_table() -> Array:
-    import cv2
-
     step = 256 >> _LEVEL_BITS
     rgb = np.indices((2**_LEVEL_BITS,) * 3).reshape(3, -1).T * step + step // 2
     hue = cv2.cvtColor(np.ascontiguousarray(rgb[None], np.float32), cv2.COLOR_RGB2HSV)[0, :, 0]

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Picture
 from vizir_classic.human_world.macroblocks import MACROBLOCK, squared
@@ -19,8 +20,6 @@ def edge_lengths(rgb: Array) -> Array:
     The paper gives the bins, but neither a detector nor where an edge ends. Since it reads long edges as
     straight lines, an edge here is a piece of a Canny contour that stays within a pixel of a straight line.
     """
-    import cv2
-
     edges = cv2.Canny(cv2.GaussianBlur(squared(rgb), (3, 3), 0), *_CANNY_THRESHOLDS)
     contours, _ = cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:

@@ -1,5 +1,7 @@
 """The paper's unit of length and area: a 64th of the picture's width and height."""
 
+lazy import cv2
+
 from vizir.plugin import Array
 
 MACROBLOCK = 4  # Pixels a side, after `squared`.
@@ -8,6 +10,4 @@ SIDE = 64 * MACROBLOCK
 
 def squared(rgb: Array) -> Array:
     """The picture stretched so that its macroblocks are squares of `MACROBLOCK` pixels."""
-    import cv2
-
     return cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA)

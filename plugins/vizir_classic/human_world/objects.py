@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, Picture
 from vizir_classic.human_world.colors import COLORS, color_numbers
@@ -23,8 +24,6 @@ def main_objects(rgb: Array) -> Array:
     colours, without lines thinner than three pixels; one that touches three sides of the picture is
     background; the largest come first; circularity is 4π × area / perimeter².
     """
-    import cv2
-
     values = np.zeros((MOST_OBJECTS, len(_FIELDS)))
     outlines = sorted(_outlines(color_numbers(squared(rgb))), key=cv2.contourArea, reverse=True)
     for place, outline in enumerate(outlines[:MOST_OBJECTS]):
@@ -46,8 +45,6 @@ def present_objects(values: Array) -> Array:
 
 
 def _outlines(numbers: Array) -> Iterator[Array]:
-    import cv2
-
     for color in range(len(COLORS)):
         areas = cv2.morphologyEx((numbers == color).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         outlines, links = cv2.findContours(areas, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)

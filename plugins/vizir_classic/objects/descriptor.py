@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Description, Descriptor, Match, NotApplicableError, Picture
 from vizir_classic.objects.codebook import AXES, WORDS, shipped_codebook
@@ -26,8 +27,6 @@ class Object(Descriptor):
     working_size = 512
 
     def extract(self, picture: Picture, *_: object) -> tuple[Array, bytes]:
-        import cv2
-
         grey = picture.grey
         if (excess := max(grey.shape) / self.working_size) > 1:
             size = [max(1, round(side / excess)) for side in grey.shape[::-1]]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array
 
@@ -24,8 +25,6 @@ def local_features(grey: Array) -> Features:
 
     Sources: Lowe's SIFT, and the RootSIFT of Arandjelović and Zisserman.
     """
-    import cv2
-
     sift = cv2.SIFT.create(contrastThreshold=_CONTRAST, enable_precise_upscale=True)
     found, histograms = sift.detectAndCompute(grey, None)
     if not found:

@@ -21,7 +21,7 @@ class Keypoints(NamedTuple):
     frames: Array  # x, y, size and angle, in steps.
 
     @classmethod
-    def of(cls, width: int, height: int, signatures: Array, frames: Array) -> "Keypoints":
+    def of(cls, width: int, height: int, signatures: Array, frames: Array) -> Keypoints:
         """From frames in pixels and radians."""
         return cls(width, height, signatures, np.rint(frames / STEP).clip(1, 2**16 - 1).astype("<u2"))
 
@@ -29,14 +29,14 @@ class Keypoints(NamedTuple):
         return _HEADER.pack(self.width, self.height) + self.signatures.tobytes() + self.frames.tobytes()
 
     @classmethod
-    def from_bytes(cls, payload: bytes) -> "Keypoints":
+    def from_bytes(cls, payload: bytes) -> Keypoints:
         count = (len(payload) - _HEADER.size) // _BYTES_EACH
         signatures = np.ndarray((4, count), "<u4", payload, _HEADER.size)
         frames = np.ndarray((4, count), "<u2", payload, _HEADER.size + signatures.nbytes)
         width, height = _HEADER.unpack_from(payload)
         return cls(width, height, signatures, frames)
 
-    def only(self, chosen: Array) -> "Keypoints":
+    def only(self, chosen: Array) -> Keypoints:
         signatures, frames = self.signatures.compress(chosen, axis=1), self.frames.compress(chosen, axis=1)
         # As in a payload, so that one compiled kernel serves both.
         signatures.flags.writeable = frames.flags.writeable = False

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array
 from vizir_classic.objects.keypoints import Keypoints
@@ -76,8 +77,6 @@ def _pairs(example: Keypoints, candidate: Keypoints) -> Array:
 
 
 def _fitted(ours: Array, theirs: Array) -> Location | None:
-    import cv2
-
     if len(ours) >= _FEWEST_FOR_PERSPECTIVE:
         mapping, fits = cv2.findHomography(ours, theirs, cv2.RANSAC, _TOLERANCE, maxIters=200)
     else:

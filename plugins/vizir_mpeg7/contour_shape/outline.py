@@ -1,6 +1,7 @@
 """From a mask to points on its outline, and the measures of the polygon that they make."""
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, kernel
 
@@ -11,8 +12,6 @@ _STEP_X, _STEP_Y = (1, 1, 0, -1, -1, -1, 0, 1), (0, -1, -1, -1, 0, 1, 1, 1)
 
 def main_piece(mask: Array) -> Array:
     """The piece whose outline encloses most. Pixels that touch at a corner belong together."""
-    import cv2
-
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if len(outlines) == 1:
         return mask

@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Frame, NotApplicableError
 
@@ -86,8 +87,6 @@ def _thinned(run: list[Frame]) -> list[Frame]:
 
 
 def _small(frame: Frame, size: tuple[int, int]) -> bytes:
-    import cv2
-
     return cv2.resize(frame.picture.grey, size, interpolation=cv2.INTER_AREA).tobytes()
 
 
@@ -118,7 +117,6 @@ def _grid_line(length: int) -> Array:
 
 def _follow(before: Array, after: Array, grid: Array) -> tuple[Array, Array]:
     """Each point's shift in pixels, and whether it leads back to its start and to a like window."""
-    import cv2
 
     def track(source: Array, target: Array, points: Array) -> tuple[Array, Array, Array]:
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02)
@@ -145,8 +143,6 @@ def _spread(points: Array) -> float:
 
 
 def _affine(places: Array, velocities: Array) -> Array:
-    import cv2
-
     # OpenCV seeds its sampling afresh in each call. It rejects maps that collapse the plane, as a uniform
     # velocity would, hence the places on both sides.
     fit, _ = cv2.estimateAffine2D(places, places + velocities, method=cv2.LMEDS)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Frame
 from vizir_mpeg7.motion.estimation import SIDE, Step, estimate_motion
@@ -78,8 +79,6 @@ def _regions(step: Step) -> list[_Region]:
 
 def _connected(is_moving: Array, velocities: Array, speeds: Array) -> Array:
     """Labels from 1. Neighbours join if they move alike, so objects that pass each other stay apart."""
-    import cv2
-
     rows, columns = is_moving.shape
     graph = np.zeros((2 * rows - 1, 2 * columns - 1), np.uint8)  # Points, and the links between them.
     graph[::2, ::2] = is_moving

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from typing import Any, Literal
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, Descriptor, InvalidArgumentError, Kernel, Measure, Picture, kernel
 from vizir_mpeg7.texture_browsing.gabor import DIRECTIONS, dominant_directions, gabor_magnitudes
@@ -28,8 +29,6 @@ def texture_browsing(grey: Array) -> Array:
     - A flat picture has no direction. The reference describes its rounding noise.
     - Where no filter answers periodically the scale is 1. The reference leaves it undefined.
     """
-    import cv2
-
     if (longest := max(grey.shape)) > _LONGEST_SIDE:
         size = [max(1, side * _LONGEST_SIDE // longest) for side in grey.shape[::-1]]
         grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)

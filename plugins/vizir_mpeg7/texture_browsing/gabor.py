@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy import cv2
 
 from vizir.plugin import Array, kernel
 
@@ -13,8 +14,6 @@ _NEGLIGIBLE = 5.5  # Standard deviations from which a tap is below single precis
 
 def gabor_magnitudes(grey: Array) -> Array:
     """`float32` of shape (4 scales, 6 directions, rows, columns), the lowest frequency first."""
-    import cv2
-
     # The filters sum to zero. Without its mean, a flat picture gives zeros rather than rounding noise.
     image = grey.astype(np.float32) - np.float32(round(grey.mean()))
     local_mean = cv2.blur(image, (2 * _RADIUS + 1,) * 2, borderType=cv2.BORDER_REFLECT)

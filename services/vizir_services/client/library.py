@@ -47,6 +47,9 @@ from vizir_services.v1 import common_pb2 as common
 from vizir_services.v1 import library_pb2 as pb
 from vizir_services.v1.jobs_pb2 import JobId
 from vizir_services.v1.jobs_pb2_grpc import JobServiceStub
+lazy from vizir_services.evaluation.client import assessing_remotely, cancel_remotely, remote_assessments
+lazy from vizir_services.jobs.client import index_remotely
+lazy from vizir_services.study.client import RemoteStudy
 
 _EMPTY = common.Empty()
 _BULK = 3600  # Seconds, for calls whose work grows with the library.
@@ -137,28 +140,18 @@ class RemoteLibrary(Library):
         progress: ProgressListener | None,
         cancel: threading.Event | None,
     ) -> IndexReport:
-        from vizir_services.jobs.client import index_remotely
-
         return index_remotely(self._peers.roaming(), paths, options, progress, cancel)
 
     def assessments[Kind: Assessment](self, kind: type[Kind]) -> list[Kind]:
-        from vizir_services.evaluation.client import remote_assessments
-
         return remote_assessments(self._peers.live().channel, kind)
 
     def _assessing[Kind: Assessment](self, kind: type[Kind], options: Struct) -> Iterator[Kind]:
-        from vizir_services.evaluation.client import assessing_remotely
-
         return assessing_remotely(self._peers.roaming(), kind, options)
 
     def _abandon(self, id: str) -> None:
-        from vizir_services.evaluation.client import cancel_remotely
-
         cancel_remotely(self._peers.live().channel, id)
 
     def _study_desk(self) -> StudyDesk:
-        from vizir_services.study.client import RemoteStudy
-
         return RemoteStudy(self._peers)
 
     def _duplicates(self, query: DuplicateQuery) -> Duplicates:

@@ -4,14 +4,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from vizir.errors import UnavailableError
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.extractor_pb2 import ExtractorPresence
-
-if TYPE_CHECKING:
-    from vizir_services.bus import Bus
+lazy from vizir_services.bus import Bus
 
 NO_EXTRACTOR = "No extractor is running, or NATS is down. Start an extractor with: vizir service extractor"
 _PRESENCE, _ROLL_CALL = "vizir.extractors", "vizir.extractors.call"
@@ -20,7 +17,7 @@ _SILENT_SECONDS = 4.0
 
 
 class Roster:
-    def __init__(self, bus: "Bus") -> None:
+    def __init__(self, bus: Bus) -> None:
         self._heard: dict[str, tuple[float, int]] = {}
         self._lock = threading.Lock()
         bus.subscribe(_PRESENCE, ExtractorPresence, self._hear)
@@ -48,7 +45,7 @@ class Roster:
 
 
 @contextmanager
-def announcing(bus: "Bus", address: str, workers: int) -> Iterator[None]:
+def announcing(bus: Bus, address: str, workers: int) -> Iterator[None]:
     due, leaving = threading.Event(), threading.Event()
 
     def announce(count: int) -> None:

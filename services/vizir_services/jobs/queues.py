@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from vizir.errors import UnavailableError
 from vizir.indexing.supervisor import WorkerPool
@@ -13,9 +12,8 @@ from vizir.threads import usable_cores
 from vizir_services.extractor.bundles import BundleWorker, Desk
 from vizir_services.extractor.roster import Roster
 from vizir_services.v1.extractor_pb2 import Bundle
-
-if TYPE_CHECKING:
-    from vizir_services.bus import Bus
+lazy from vizir_services.bus import Bus
+lazy from vizir_services.jobs.work_queue import WorkQueue
 
 BUNDLES = "bundles"
 
@@ -88,9 +86,7 @@ class LocalQueue(Queue):
 class NatsQueue(Queue):
     """Leaves the work to extractor services."""
 
-    def __init__(self, bus: "Bus") -> None:
-        from vizir_services.jobs.work_queue import WorkQueue
-
+    def __init__(self, bus: Bus) -> None:
         self._queue = WorkQueue(bus, BUNDLES, Bundle)
         self._roster = Roster(bus)
 

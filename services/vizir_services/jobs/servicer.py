@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import grpc
 
@@ -20,16 +19,14 @@ from vizir_services.v1 import jobs_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty, Problem
 from vizir_services.v1.extractor_pb2_grpc import add_BundleServiceServicer_to_server
 from vizir_services.v1.jobs_pb2_grpc import JobServiceServicer, add_JobServiceServicer_to_server
-
-if TYPE_CHECKING:
-    from vizir_services.rpc.server import Server
+lazy from vizir_services.rpc.server import Server
 
 MOST_FILES = 1000
 LONGEST_PATH = 4096
 
 
 @contextmanager
-def add_jobs(server: "Server", store: Store, media: Media, queue: Queue) -> Iterator[None]:
+def add_jobs(server: Server, store: Store, media: Media, queue: Queue) -> Iterator[None]:
     """Meanwhile jobs run, and those that were cut off go on."""
     coordinator = Coordinator(store, media, queue)
     add_JobServiceServicer_to_server(JobServicer(coordinator, media), server.grpc)

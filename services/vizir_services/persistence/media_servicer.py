@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import grpc
 
@@ -23,14 +22,12 @@ from vizir_services.v1.media_pb2 import (
     StoredThumbnails,
 )
 from vizir_services.v1.media_pb2_grpc import MediaServiceServicer, add_MediaServiceServicer_to_server
-
-if TYPE_CHECKING:
-    from vizir_services.rpc.server import Server
+lazy from vizir_services.rpc.server import Server
 
 _THUMBNAILS_AT_ONCE = 100
 
 
-def add_media(server: "Server", media: Media) -> None:
+def add_media(server: Server, media: Media) -> None:
     add_MediaServiceServicer_to_server(MediaServicer(media), server.grpc)
 
 

@@ -19,6 +19,7 @@ from vizir_services.persistence.store_servicer import add_store
 from vizir_services.rpc.server import Server
 from vizir_services.settings import Settings
 from vizir_services.v1.transfer_pb2_grpc import add_TransferServiceServicer_to_server
+lazy from vizir_services.persistence.mongo import MongoStore
 
 
 @contextmanager
@@ -44,6 +45,4 @@ def _add_transfers(server: Server, store: Store, media: Media) -> None:
 def _open_store(settings: Settings) -> Store:
     if not settings.store:
         return SqliteStore(settings.data / DATABASE)
-    from vizir_services.persistence.mongo import MongoStore
-
     return MongoStore(settings.store)

@@ -1,7 +1,6 @@
 """Serves a store to callers that are not trusted to send well-formed changes."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import grpc
 
@@ -25,12 +24,10 @@ from vizir_services.rpc.paging import pages
 from vizir_services.v1 import store_pb2 as wire
 from vizir_services.v1.common_pb2 import Empty
 from vizir_services.v1.store_pb2_grpc import StoreServiceServicer, add_StoreServiceServicer_to_server
-
-if TYPE_CHECKING:
-    from vizir_services.rpc.server import Server
+lazy from vizir_services.rpc.server import Server
 
 
-def add_store(server: "Server", store: Store) -> None:
+def add_store(server: Server, store: Store) -> None:
     add_StoreServiceServicer_to_server(StoreServicer(store), server.grpc)
 
 

@@ -44,7 +44,7 @@ class Question:
         return message
 
     @classmethod
-    def from_message(cls, message: peer_pb2.PeerQuestion) -> "Question":
+    def from_message(cls, message: peer_pb2.PeerQuestion) -> Question:
         listing = None
         if message.HasField("listing"):
             most = message.listing.count if message.listing.HasField("count") else None
@@ -71,7 +71,7 @@ class Answer:
         )
 
     @classmethod
-    def from_message(cls, message: peer_pb2.PeerAnswer, question: Question) -> "Answer":
+    def from_message(cls, message: peer_pb2.PeerAnswer, question: Question) -> Answer:
         rankings = [_ranking(*pair) for pair in zip(message.rankings, question.scans, strict=True)]
         ids, sizes = np.frombuffer(message.ids, ID), np.frombuffer(message.sizes, "<i8")
         return cls(frozenset(message.shards), rankings, ids, sizes)

@@ -73,7 +73,7 @@ class MeshScanner:
             else:
                 time.sleep(0.02)
 
-    def _ask(self, question: Question, shards: Shards = ALL_SHARDS) -> "_Inquiry":
+    def _ask(self, question: Question, shards: Shards = ALL_SHARDS) -> _Inquiry:
         self._wait_for_start()
         inquiry = _Inquiry(question, shards, self._holding)
         inquiry.pursue(self._membership)

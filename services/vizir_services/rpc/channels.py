@@ -78,16 +78,16 @@ class _Channel:
         self.deadline = settings.deadline
         self.metadata = (("authorization", f"Bearer {settings.token}"),) if settings.token else ()
 
-    def unary_unary(self, *args: Any, **options: Any) -> "_Method":
+    def unary_unary(self, *args: Any, **options: Any) -> _Method:
         return _Method(self, self._channel.unary_unary(*args, **options), sends=False, receives=False)
 
-    def unary_stream(self, *args: Any, **options: Any) -> "_Method":
+    def unary_stream(self, *args: Any, **options: Any) -> _Method:
         return _Method(self, self._channel.unary_stream(*args, **options), sends=False, receives=True)
 
-    def stream_unary(self, *args: Any, **options: Any) -> "_Method":
+    def stream_unary(self, *args: Any, **options: Any) -> _Method:
         return _Method(self, self._channel.stream_unary(*args, **options), sends=True, receives=False)
 
-    def stream_stream(self, *args: Any, **options: Any) -> "_Method":
+    def stream_stream(self, *args: Any, **options: Any) -> _Method:
         return _Method(self, self._channel.stream_stream(*args, **options), sends=True, receives=True)
 
     def __getattr__(self, name: str) -> Any:
@@ -110,12 +110,12 @@ class _Method:
         answer = self._start(call, self._method, request, timeout, **options)
         return call.following(answer) if self._receives else answer
 
-    def future(self, request: Any, timeout: float | None = None, **options: Any) -> "_Call":
+    def future(self, request: Any, timeout: float | None = None, **options: Any) -> _Call:
         call = _Call(self._channel.address)
         return call.following(self._start(call, self._method.future, request, timeout, **options))
 
     def _start(
-        self, call: "_Call", start: Any, request: Any, timeout: Any, metadata: Any = None, **options: Any
+        self, call: _Call, start: Any, request: Any, timeout: Any, metadata: Any = None, **options: Any
     ) -> Any:
         if timeout is None and not (self._sends or self._receives):
             timeout = self._channel.deadline

@@ -35,3 +35,11 @@ def test_the_cache_is_reused_until_a_callee_in_another_file_changes_or_it_is_dam
         code = file.read_bytes()
         file.write_bytes(code[:-99] if number % 2 else code[:999] + bytes([code[999] ^ 1]) + code[1000:])
     assert [run(2), run(3), run(3)] == [("21 22", True), ("31 32", True), ("31 32", False)]
+
+
+def test_a_kernel_may_call_one_that_was_imported_lazily(tmp_path):
+    callee = "from vizir.plugin import kernel\n@kernel\ndef step(x):\n    return min(x, 7)\n"
+    (tmp_path / "callee.py").write_text("import vizir.kernels.vector_type\n" + callee)
+    (tmp_path / "caller.py").write_text(CALLER.replace("from callee", "lazy from callee"))
+    done = subprocess.run([sys.executable, "-B", "caller.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.strip() == "8 9", done.stderr

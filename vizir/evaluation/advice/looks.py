@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+lazy import cv2
 
 from vizir.arrays import Array
 from vizir.descriptors.extraction import describe_picture
@@ -24,8 +25,6 @@ _COLOR_RESPONSE = 0.25  # Of the typical distance.
 
 def thumbnails(library: Library, ids: Sequence[str]) -> list[Array]:
     """RGB pixels of those items that have one."""
-    import cv2
-
     pictures = []
     for id in ids:
         with suppress(VizirError):  # It may have been removed meanwhile.
@@ -37,8 +36,6 @@ def thumbnails(library: Library, ids: Sequence[str]) -> list[Array]:
 
 def monochrome_share(pictures: Sequence[Array]) -> float:
     """Of the pictures, those that are grey, or in which each tone has the collection's tint, as in sepia."""
-    import cv2
-
     pixels: list[Array] = [
         cv2.cvtColor(rgb, cv2.COLOR_RGB2YCrCb)[::4, ::4].reshape(-1, 3) for rgb in pictures
     ]
@@ -58,8 +55,6 @@ def _has_only(ycrcb: Array, chroma: Array) -> bool:
 
 def is_silhouette(rgb: Array) -> bool:
     """One flat shape on a flat background. Print has many pieces, and a photograph is not flat."""
-    import cv2
-
     shape = against_border(rgb)
     if not 0.01 < shape.mean() < 0.95:
         return False

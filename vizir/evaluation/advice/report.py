@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from vizir.evaluation.advice.records import Advice, Rating
 from vizir.evaluation.reports.outline import Grid, Plot, Report, Section, listed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _NAMED = 3
 _MUTED = "#b9bccb"
@@ -78,7 +76,7 @@ def _weighted(advice: Advice) -> list[Rating]:
     return sorted(used, key=lambda rating: (-rating.weight, -rating.start_weight))
 
 
-def _draw_ratings(advice: Advice, figure: "Figure") -> None:
+def _draw_ratings(advice: Advice, figure: Figure) -> None:
     columns = {
         "Agreement": [rating.agreement for rating in advice.ratings],
         "Prominence": [rating.prominence for rating in advice.ratings],
@@ -94,7 +92,7 @@ def _draw_ratings(advice: Advice, figure: "Figure") -> None:
     _name_rows(panels[0], advice.ratings)
 
 
-def _draw_weights(advice: Advice, figure: "Figure") -> None:
+def _draw_weights(advice: Advice, figure: Figure) -> None:
     ratings, axes = _weighted(advice), figure.subplots()
     for offset, weights, label, color in (
         (-0.2, [rating.weight for rating in ratings], "Recommended", "C0"),
@@ -107,6 +105,6 @@ def _draw_weights(advice: Advice, figure: "Figure") -> None:
     _name_rows(axes, ratings)
 
 
-def _name_rows(axes: "Axes", ratings: Sequence[Rating]) -> None:
+def _name_rows(axes: Axes, ratings: Sequence[Rating]) -> None:
     axes.set_yticks(range(len(ratings)), [f"{rating.descriptor:.48}" for rating in ratings])
     axes.set_ylim(len(ratings) - 0.4, -0.6)

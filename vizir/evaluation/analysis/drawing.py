@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
+lazy from matplotlib import colormaps
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.collections import LineCollection, PolyCollection
+lazy from matplotlib.figure import Figure, FigureBase
 
 from vizir.arrays import Array
 from vizir.evaluation.analysis.records import Analysis, DescriptorAnalysis, Element, Merge, Summary
 from vizir.maps.som import positions
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure, FigureBase
 
 PANELS_ACROSS, MAPS_ACROSS = 3, 5
 _FACTORS_SHOWN = 16
@@ -22,7 +22,7 @@ _GREY = "#b4b6c2"
 Results = Sequence[DescriptorAnalysis]
 
 
-def novelty(results: Results, figure: "Figure") -> None:
+def novelty(results: Results, figure: Figure) -> None:
     ranked = sorted(results, key=lambda result: result.explained or 0)
     sources = list(dict.fromkeys([*(r.descriptor for r in ranked), *ranked[0].explained_by]))
     bars, table = figure.subplots(1, 2, sharey=True, width_ratios=[2, 3])
@@ -38,7 +38,7 @@ def novelty(results: Results, figure: "Figure") -> None:
     table.set_xlabel("Percent that this descriptor predicts alone")
 
 
-def factors(analysis: Analysis, figure: "Figure") -> None:
+def factors(analysis: Analysis, figure: Figure) -> None:
     """Those that matter most if every descriptor counts the same: the strongest are a long row's."""
     shares, axes = np.array([factor.shares for factor in analysis.factors]), figure.subplots()
     shown = np.sort(np.argsort(-shares.sum(axis=1), kind="stable")[:_FACTORS_SHOWN]).tolist()
@@ -50,9 +50,7 @@ def factors(analysis: Analysis, figure: "Figure") -> None:
     axes.set_xlabel("Factor after Varimax rotation, with its share of all variance")
 
 
-def distributions(results: Results, figure: "Figure") -> None:
-    from matplotlib import colormaps
-
+def distributions(results: Results, figure: Figure) -> None:
     for result, axes in _panels(results, figure):
         picture = colormaps["Blues"](np.sqrt([element.bins for element in result.elements]))
         for column, element in zip(picture, result.elements, strict=True):
@@ -65,7 +63,7 @@ def distributions(results: Results, figure: "Figure") -> None:
         _number_elements(axes, result.elements)
 
 
-def moments(results: Results, figure: "Figure") -> None:
+def moments(results: Results, figure: Figure) -> None:
     for result, axes in _panels(results, figure):
         mean, deviation = np.array([(element.mean, element.deviation) for element in result.elements]).T
         edges = np.arange(len(mean) + 1) - 0.5
@@ -75,7 +73,7 @@ def moments(results: Results, figure: "Figure") -> None:
         _number_elements(axes, result.elements)
 
 
-def dendrograms(results: Results, together: Summary, figure: "Figure") -> None:
+def dendrograms(results: Results, together: Summary, figure: Figure) -> None:
     halves = figure.add_gridspec(2, height_ratios=[2.8, 1.1 * ceil(len(results) / PANELS_ACROSS)])
     upper, lower = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     tree, owners = upper.subplots(2, sharex=True, height_ratios=[2, 3])
@@ -94,10 +92,7 @@ def dendrograms(results: Results, together: Summary, figure: "Figure") -> None:
         axes.set(xticks=[], yticks=[0, 0.5, 1])
 
 
-def maps(analysis: Analysis, figure: "Figure") -> None:
-    from matplotlib import colormaps
-    from matplotlib.collections import PolyCollection
-
+def maps(analysis: Analysis, figure: Figure) -> None:
     side, results = analysis.map_side, analysis.descriptors
     angles = np.radians(np.arange(30, 390, 60))
     hexagons = positions(side, side)[:, None] + np.column_stack([np.cos(angles), np.sin(angles)]) / np.sqrt(3)
@@ -116,7 +111,7 @@ def maps(analysis: Analysis, figure: "Figure") -> None:
         axes.set_axis_off()
 
 
-def _panels(results: Results, figure: "FigureBase") -> Iterator[tuple[DescriptorAnalysis, "Axes"]]:
+def _panels(results: Results, figure: FigureBase) -> Iterator[tuple[DescriptorAnalysis, Axes]]:
     across = min(len(results), PANELS_ACROSS)
     for number, result in enumerate(results, 1):
         axes = figure.add_subplot(ceil(len(results) / across), across, number)
@@ -125,13 +120,13 @@ def _panels(results: Results, figure: "FigureBase") -> Iterator[tuple[Descriptor
         yield result, axes
 
 
-def _number_elements(axes: "Axes", elements: Sequence[Element]) -> None:
+def _number_elements(axes: Axes, elements: Sequence[Element]) -> None:
     places = sorted({0, len(elements) // 2, len(elements) - 1})
     axes.set_xticks(places, [str(elements[place].number) for place in places])
     axes.set_yticks([0, 0.5, 1])
 
 
-def _percentages(axes: "Axes", shares: Array, darkest: float = 1) -> None:
+def _percentages(axes: Axes, shares: Array, darkest: float = 1) -> None:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=darkest, aspect="auto", interpolation="nearest")
     text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7.5, "in_layout": False}
     for row, column in np.argwhere(shares >= 0.05):
@@ -143,10 +138,8 @@ def _percentages(axes: "Axes", shares: Array, darkest: float = 1) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _tree(axes: "Axes", merges: Sequence[Merge]) -> Array:
+def _tree(axes: Axes, merges: Sequence[Merge]) -> Array:
     """Returns the leaves in order. SciPy's own drawing recurses, too deeply for single linkage's chains."""
-    from matplotlib.collections import LineCollection
-
     sizes = [1] * (len(merges) + 1)
     for merge in merges:
         sizes.append(sizes[merge.left] + sizes[merge.right])

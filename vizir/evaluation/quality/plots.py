@@ -2,15 +2,12 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from vizir.evaluation.quality.records import MethodScores
 from vizir.evaluation.reports.outline import Plot
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_LINES = 6
 _GREY = "#8c8c8c"
@@ -18,7 +15,7 @@ _FEWEST_IN_A_MATRIX = 12
 
 
 def intervals(methods: Sequence[MethodScores]) -> Plot:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         axes.axvline(methods[0].mean_average_precision.mean, color=_GREY, linewidth=0.8, linestyle=":")
         for place, method in enumerate(methods):
@@ -37,7 +34,7 @@ def intervals(methods: Sequence[MethodScores]) -> Plot:
 
 
 def curves(methods: Sequence[MethodScores]) -> Plot:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes, recall = figure.subplots(), np.linspace(0, 1, len(methods[0].curve))
         for method in methods[:_MOST_LINES]:
             axes.plot(recall, method.curve, marker=".", label=_label(method), clip_on=False)
@@ -52,7 +49,7 @@ def curves(methods: Sequence[MethodScores]) -> Plot:
 
 
 def feedback(methods: Sequence[MethodScores]) -> Plot:
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         full, residual = figure.subplots(1, 2, sharex=True, sharey=True)
         rounds = range(len(methods[0].rounds) + 1)
         for place, method in enumerate(methods[:_MOST_LINES]):
@@ -86,7 +83,7 @@ def matrix(methods: Sequence[MethodScores]) -> Plot | None:
     order = np.lexsort((-np.nanmean(scores, axis=1), np.isnan(scores).any(axis=1)))
     scores, best = scores[order], np.nanmax(scores, axis=0)
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         shares = scores / np.maximum(best, 1e-9)
         axes.pcolormesh(shares, cmap="Blues", vmin=0.5, vmax=1.15, edgecolors="white", linewidth=0.5)

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from matplotlib.figure import Figure
 
 type Cell = str | int | float | None
 
@@ -30,7 +28,7 @@ class Plot:
     """`draw` fills a figure that has the reports' style and a constrained layout."""
 
     description: str  # For those who cannot see it.
-    draw: "Callable[[Figure], None]"
+    draw: Callable[[Figure], None]
     height: float = 3.4  # Inches. Every plot is 9 wide.
 
 

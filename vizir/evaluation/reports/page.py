@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from vizir.evaluation.reports.outline import Cell, Grid, Plot, Report, Section, shown_cell
 from vizir.paths import shown
+lazy from vizir.evaluation.reports.plots import address_of
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -34,15 +35,13 @@ def _part(part: str | Grid | Plot) -> str:
         return f"<p>{_text(part)}</p>"
     if isinstance(part, Grid):
         return _grid(part)
-    from vizir.evaluation.reports.plots import address_of
-
     return f'<img alt="{_text(part.description)}" src="{address_of(part)}">'
 
 
 def _grid(grid: Grid) -> str:
     numeric = grid.is_numeric
 
-    def line(tag: str, cells: "list[Cell]") -> str:
+    def line(tag: str, cells: list[Cell]) -> str:
         return "<tr>" + "".join(
             f"<{tag}{' class=number' if is_number else ''}>{_text(shown_cell(cell))}</{tag}>"
             for cell, is_number in zip(cells, numeric, strict=True)

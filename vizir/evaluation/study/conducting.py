@@ -26,6 +26,7 @@ from vizir.evaluation.study.records import (
 from vizir.evaluation.workbench import Workbench
 from vizir.store.interface import Store
 from vizir.store.records import Change, Document
+lazy from vizir.evaluation.study.results import results
 
 
 class Conductor:
@@ -88,8 +89,6 @@ class Conductor:
         return Receipt(judgement.accepted)
 
     def results(self) -> Study:
-        from vizir.evaluation.study.results import results
-
         return results(self._workbench(), stored_plan(self._store), self.judgements())
 
     def judgements(self) -> list[Judgement]:

@@ -3,6 +3,7 @@
 from io import BytesIO
 
 import numpy as np
+lazy from PIL import Image
 
 from vizir.arrays import Array
 
@@ -18,8 +19,6 @@ class Looks:
 
     def add(self, thumbnail: bytes) -> bool:
         """False, and nothing is added, if it looks like an earlier one or cannot be shown."""
-        from PIL import Image
-
         try:
             with Image.open(BytesIO(thumbnail), formats=["JPEG"]) as picture:
                 small = picture.convert("RGB").resize((_SIDE, _SIDE), Image.Resampling.BILINEAR)

@@ -13,6 +13,8 @@ from vizir.evaluation.reports.outline import Report
 from vizir.paths import AnyPath
 from vizir.search.where import Where
 from vizir.store.records import ItemId
+lazy from vizir.evaluation.reports.writing import write_report
+lazy from vizir.evaluation.study.report import raw_report, report
 
 RETRIEVED = 50  # The query is the first of them.
 RANDOM = 10
@@ -102,14 +104,10 @@ class Judgements(list[Judgement]):
     """Oldest first, with the rejected ones."""
 
     def report(self) -> Report:
-        from vizir.evaluation.study.report import raw_report
-
         return raw_report(self)
 
     def save(self, file: AnyPath) -> None:
         """Write them as CSV or HTML, with a row for each chosen picture, or as JSON."""
-        from vizir.evaluation.reports.writing import write_report
-
         write_report(file, self)
 
 
@@ -138,14 +136,10 @@ class Study(Struct, frozen=True):
     notes: list[str]
 
     def report(self) -> Report:
-        from vizir.evaluation.study.report import report
-
         return report(self)
 
     def save(self, file: AnyPath) -> None:
         """Write the report. The name's ending chooses among HTML, CSV and JSON."""
-        from vizir.evaluation.reports.writing import write_report
-
         write_report(file, self)
 
 

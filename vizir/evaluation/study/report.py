@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple
+lazy from matplotlib.figure import Figure
+lazy from scipy.stats import spearmanr
 
 from vizir.evaluation.reports.outline import Cell, Grid, Plot, Report, Section
 from vizir.evaluation.study.records import Judgement, Standing, Study
 from vizir.paths import shown
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _FEW_TRIALS = 20
 _HEADINGS = "descriptor", "trials", "rejected", "participants", "RQ", "SQ", "RR", "R_k"
@@ -72,8 +70,6 @@ def _conclusions(judged: list[Standing]) -> list[str]:
         sentences.append(f"So far, what {best.descriptor} retrieved has scored highest.")
     pairs = [(standing.predictor, standing.score_quality) for standing in judged if standing.predictor]
     if len(pairs) > 2 and all(len(set(column)) > 1 for column in zip(*pairs, strict=True)):
-        from scipy.stats import spearmanr
-
         sentences.append(
             f"Over {len(pairs)} descriptors, the rank correlation of R_k with SQ is "
             f"{spearmanr(pairs).statistic:.2f}. A perfect predictor would have 1."
@@ -83,7 +79,7 @@ def _conclusions(judged: list[Standing]) -> list[str]:
     return sentences
 
 
-def _draw(judged: list[Standing], figure: "Figure") -> None:
+def _draw(judged: list[Standing], figure: Figure) -> None:
     rows = range(len(judged))
     for axes, (field, title) in zip(figure.subplots(1, 4, sharey=True), _PANELS.items(), strict=True):
         values = [getattr(standing, field) or 0 for standing in judged]

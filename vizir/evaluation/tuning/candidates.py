@@ -39,7 +39,7 @@ class Candidate:
     distances: Array
 
     @classmethod
-    def of(cls, table: Table, queries: Array, bound: BoundMeasure) -> "Candidate":
+    def of(cls, table: Table, queries: Array, bound: BoundMeasure) -> Candidate:
         descriptor, present = bound.descriptor, table.rows[bound.descriptor].present
         distances = table.distances(bound, queries) / np.float32(bound.measure.typical(descriptor))
         distances[:, ~present] = distances[~present[queries]] = _ABSENT

@@ -1,13 +1,11 @@
 """A tuning in words, tables and plots."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.figure import Figure
 
 from vizir.evaluation.reports.outline import Grid, Plot, Report, Section
 from vizir.evaluation.tuning.records import Contender, Gain, Tuning
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _STAGES = {"weights": "learnt weights", "measures": "and measures", "scales": "and scales (tuned)"}
 _NOTABLE_EFFORT = 2
@@ -115,7 +113,7 @@ def _method(tuning: Tuning) -> list[str]:
     ]
 
 
-def _draw_gains(contenders: list[Contender], figure: "Figure") -> None:
+def _draw_gains(contenders: list[Contender], figure: Figure) -> None:
     axes = figure.subplots()
     for row, contender in enumerate(contenders):
         gain, color = contender.over_default, "C0" if contender.is_learnt else "C7"
@@ -127,7 +125,7 @@ def _draw_gains(contenders: list[Contender], figure: "Figure") -> None:
     axes.grid(axis="x")
 
 
-def _draw_parts(tuning: Tuning, figure: "Figure") -> None:
+def _draw_parts(tuning: Tuning, figure: Figure) -> None:
     axes, parts = figure.subplots(), tuning.parts
     bars = axes.barh(range(len(parts)), [100 * part.influence for part in parts], height=0.65)
     axes.bar_label(bars, [part.measure for part in parts], padding=4)

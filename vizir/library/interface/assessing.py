@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from msgspec import Struct
 
@@ -20,9 +20,8 @@ from vizir.paths import AnyPath
 from vizir.search.query import whole_number
 from vizir.search.schemes import Weights, weights_from
 from vizir.search.where import WhereLike, where_from
-
-if TYPE_CHECKING:
-    from vizir.library.interface import Library
+lazy from vizir.evaluation.trec import write_run
+lazy from vizir.library.interface import Library
 
 
 class Assessing(ABC):
@@ -190,8 +189,6 @@ class Assessing(ABC):
         method: which of `evaluation.methods`, counted from 0.
         depth: only so many hits for each query. The default is all, from which mAP is taken.
         """
-        from vizir.evaluation.trec import write_run
-
         if not (isinstance(evaluation, Evaluation) and evaluation.state == "done"):
             raise InvalidArgumentError("A run is exported from the finished result of `evaluate`.")
         methods = [scores.method for scores in evaluation.methods] or [evaluation.options.first]

@@ -16,13 +16,13 @@ class Clause:
 
     draft: Expression
 
-    def __and__(self, other: "Clause") -> "Clause":
+    def __and__(self, other: Clause) -> Clause:
         return self._joined(And, other)
 
-    def __or__(self, other: "Clause") -> "Clause":
+    def __or__(self, other: Clause) -> Clause:
         return self._joined(Or, other)
 
-    def __invert__(self) -> "Clause":
+    def __invert__(self) -> Clause:
         return Clause(self.draft.part if isinstance(self.draft, Not) else Not(self.draft))
 
     def __bool__(self) -> NoReturn:
@@ -31,7 +31,7 @@ class Clause:
             "Write &, | and ~, and by(...).between(low, high)."
         )
 
-    def _joined(self, kind: type[And] | type[Or], other: "Clause") -> "Clause":
+    def _joined(self, kind: type[And] | type[Or], other: Clause) -> Clause:
         if not isinstance(other, Clause):
             _ask_for_brackets()
         # Kept flat, so that a long chain does not count as deep nesting.

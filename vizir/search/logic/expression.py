@@ -33,15 +33,15 @@ class Within(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class And(Struct, frozen=True, forbid_unknown_fields=True, tag="and"):
-    parts: "tuple[Expression, ...]"
+    parts: tuple[Expression, ...]
 
 
 class Or(Struct, frozen=True, forbid_unknown_fields=True, tag="or"):
-    parts: "tuple[Expression, ...]"
+    parts: tuple[Expression, ...]
 
 
 class Not(Struct, frozen=True, forbid_unknown_fields=True, tag="not"):
-    part: "Expression"
+    part: Expression
 
 
 Expression = Within | And | Or | Not

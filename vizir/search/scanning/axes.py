@@ -60,7 +60,7 @@ class Axes:
         last = {bound.descriptor: bound.measure for bound in self.measures}
         return {bound.descriptor for bound in self.measures if bound.measure != last[bound.descriptor]}
 
-    def distances(self, columns: "Columns", rows: Array) -> Array:
+    def distances(self, columns: Columns, rows: Array) -> Array:
         out = np.empty((len(rows), len(self)), np.float32)
         coordinates(self._table, columns.address, rows.astype(np.uint32), out)
         return out

@@ -58,7 +58,7 @@ class ColumnScanner:
             merged = self._merged = key, merged_ids([block.ids for block in blocks])
         return merged[1]
 
-    def _current(self, revision: Revision | None = None) -> "SnapshotScanner":
+    def _current(self, revision: Revision | None = None) -> SnapshotScanner:
         snapshot, view = self._columns.current(revision), self._view
         if view is None or view.snapshot is not snapshot:
             view = self._view = SnapshotScanner(self._store, snapshot)

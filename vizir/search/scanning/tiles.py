@@ -44,7 +44,7 @@ class Tiles:
         self._width, self._address = self.row_bytes // WORD, words.ctypes.data
 
     @classmethod
-    def of(cls, sketch: Sketch, column: Array) -> "Tiles":
+    def of(cls, sketch: Sketch, column: Array) -> Tiles:
         # Rows are in order of id, which is a hash, so the first ones are a fair sample.
         sample = _sketches(sketch, column[:_SAMPLE])
         pooling = fitted(np.hstack(list(sample))[:, : len(column)])
@@ -53,7 +53,7 @@ class Tiles:
         return cls(pooling, _fill(*source, *pooling, words), words)
 
     @classmethod
-    def load(cls, file: Path) -> "Tiles":
+    def load(cls, file: Path) -> Tiles:
         """Raises `OSError` or `ValueError` if the file is gone, damaged or another's."""
         mapped = MappedFile(file)
         if mapped.contents.get("name") != file.name:  # Kernels would read other rows, or past the end.

@@ -106,7 +106,7 @@ class StoredAssessment(Struct):
     truth: str
 
     @classmethod
-    def of(cls, found: Any) -> "StoredAssessment":
+    def of(cls, found: Any) -> StoredAssessment:
         truth: Truth | None = getattr(found.options, "truth", None)
         source = (truth.name or truth.source) if truth else ""
         return cls(found.kind, found.id, found.created, found.state, found.options.where, source)

@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import quote
 
 from msgspec import Meta, Struct
@@ -18,11 +18,11 @@ from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import key
 from vizir_gateway.http.ranges import requested_range
 from vizir_gateway.http.replies import Streamed, error_reply
-
-if TYPE_CHECKING:
-    from vizir.media.picture import Picture
-    from vizir.media.still import Still
-    from vizir.video.reading import Video
+lazy from vizir.media.picture import Picture
+lazy from vizir.media.still import Still, open_still
+lazy from vizir.media.thumbnail import jpeg_of
+lazy from vizir.sources import naming_errors
+lazy from vizir.video.reading import Video, open_video
 
 api = Endpoints()
 
@@ -136,25 +136,17 @@ def upload_preview(gateway: Gateway, id: ItemId) -> Response:
         return _preview(id, _still(content).at(PREVIEW_SIZE))
 
 
-def _clip(content: bytes) -> "Video":
-    from vizir.sources import naming_errors
-    from vizir.video.reading import open_video
-
+def _clip(content: bytes) -> Video:
     with naming_errors("The upload"):
         return open_video(io.BytesIO(content))
 
 
-def _still(content: bytes, name: str = "") -> "Still":
-    from vizir.media.still import open_still
-    from vizir.sources import naming_errors
-
+def _still(content: bytes, name: str = "") -> Still:
     with naming_errors(name or "The upload"):
         return open_still(content, name=name)
 
 
-def _preview(id: str, picture: "Picture") -> Response:
-    from vizir.media.thumbnail import jpeg_of
-
+def _preview(id: str, picture: Picture) -> Response:
     return Response(jpeg_of(picture.rgb, 90), 200, _lasting(id), "image/jpeg")
 
 

@@ -20,6 +20,7 @@ from vizir_gateway.http import limits
 from vizir_gateway.http.endpoints import Endpoints
 from vizir_gateway.http.gateway import Gateway
 from vizir_gateway.http.keys import filters, key
+lazy from vizir_services.library.limits import check_results
 
 api = Endpoints()
 
@@ -141,8 +142,6 @@ def models(gateway: Gateway) -> dict[str, str]:
 def _queries(gateway: Gateway, requests: Sequence[SearchRequest], most: int) -> list[Query]:
     queries = [_query(gateway, request) for request in requests]
     if sum(most + 1 if query.k is None else query.k for query in queries) > most:
-        from vizir_services.library.limits import check_results
-
         check_results(gateway.library, queries, most)
     return queries
 
