@@ -18,6 +18,10 @@ PLUGINS = str(Path(__file__).parent / "support" / "plugins")
 sys.path.append(PLUGINS)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), PLUGINS]))
 
+# The model hub's HTTP client overflows on a timeout of more than 24 days, which is how some write "none".
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > (DAY := 86_400):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY)
+
 
 @pytest.fixture(scope="session")
 def shared_data():

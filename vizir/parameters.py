@@ -7,7 +7,17 @@ import re
 import sys
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin, get_type_hints
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeAliasType,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from vizir.errors import InvalidArgumentError
 
@@ -105,8 +115,12 @@ def _literal(node: ast.expr, text: str) -> object:
 def _parameter_kinds(owner: Any) -> dict[str, Any]:
     if "_kinds" not in vars(owner):
         hints = get_type_hints(owner)
-        owner._kinds = {field.name: hints[field.name] for field in dataclasses.fields(owner)}
+        owner._kinds = {field.name: _unaliased(hints[field.name]) for field in dataclasses.fields(owner)}
     return dict(owner._kinds)
+
+
+def _unaliased(kind: Any) -> Any:
+    return _unaliased(kind.__value__) if isinstance(kind, TypeAliasType) else kind
 
 
 def is_between(given: Any, low: float, high: float) -> bool:

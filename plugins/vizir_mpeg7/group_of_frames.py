@@ -14,7 +14,7 @@ from vizir_mpeg7.dominant_color.palette import find_palette
 from vizir_mpeg7.pixels import own_pixels
 from vizir_mpeg7.scalable_color import ScalableColor, colour_histogram, haar_coefficients
 
-Aggregation = Literal["mean", "median", "intersection"]
+type Aggregation = Literal["mean", "median", "intersection"]
 _POOLED_PIXELS = 2**20
 
 

@@ -85,3 +85,9 @@ def test_a_jpeg_imports_only_its_own_plugin(tmp_path):
     modules = modules_after(code, tmp_path / "a.jpg")
     assert {name for name in modules if name.endswith("ImagePlugin")} == {"PIL.JpegImagePlugin"}
     assert not modules & {"cv2", "numba"}
+
+
+def test_a_search_by_item_loads_no_library_for_pictures_or_plots(library, photos):
+    library.index(photos, "color-layout")
+    code = "import vizir; library = vizir.open(sys.argv[1]); library.search(library.items(limit=1))"
+    assert not modules_after(code, library.location) & {"PIL", "cv2", "av", "matplotlib", "grpc"}

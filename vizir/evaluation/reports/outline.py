@@ -6,6 +6,9 @@ from dataclasses import dataclass
 lazy from matplotlib.figure import Figure
 
 type Cell = str | int | float | None
+type Drawing = Callable[
+    [Figure], None
+]  # An alias, which a dataclass leaves unread: Matplotlib is slow to load.
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Plot:
     """`draw` fills a figure that has the reports' style and a constrained layout."""
 
     description: str  # For those who cannot see it.
-    draw: Callable[[Figure], None]
+    draw: Drawing
     height: float = 3.4  # Inches. Every plot is 9 wide.
 
 
