@@ -39,7 +39,7 @@ def _limit_by_thread() -> Iterator[None]:
 def allowing_pixels(pixels: int) -> Iterator[None]:
     outer, _allowance.pixels = _allowance.pixels, pixels
     try:
-        with _limit_by_thread:
+        with _limit_by_thread():
             yield
     finally:
         _allowance.pixels = outer

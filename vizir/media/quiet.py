@@ -50,7 +50,7 @@ def caught_warnings() -> Iterator[list[str]]:
     outer = _listener.heard
     _listener.heard = heard = list[str]()
     try:
-        with _filter:
+        with _filter():
             yield heard
     finally:
         _listener.heard = outer

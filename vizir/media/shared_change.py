@@ -3,6 +3,11 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from weakref import WeakSet
+
+
+class _Use:
+    """Held weakly, so that one which Ctrl-C has cut short still ends."""
 
 
 class SharedChange:
@@ -10,18 +15,22 @@ class SharedChange:
 
     def __init__(self, change: Callable[[], Iterator[None]]) -> None:
         self._change: Callable[[], AbstractContextManager[None]] = contextmanager(change)
-        self._lock = threading.Lock()
-        self._users = 0
+        self._lock = threading.RLock()
+        self._uses = WeakSet[_Use]()
         self._undo = ExitStack()
 
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._undo.enter_context(self._change())
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._undo.close()
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        use = _Use()
+        try:
+            with self._lock:
+                if not self._uses:
+                    self._undo.close()
+                    self._undo.enter_context(self._change())
+                self._uses.add(use)
+            yield
+        finally:
+            with self._lock:
+                self._uses.discard(use)
+                if not self._uses:
+                    self._undo.close()

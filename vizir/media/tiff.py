@@ -53,13 +53,13 @@ def open_tiff(data: bytes, tags: ImageFileDirectory_v2) -> Source:
     floating = _FLOAT in tags.get(SAMPLEFORMAT, ())
     if floating and (tags.get(SAMPLESPERPIXEL, 1) > 1 or tags[BITSPERSAMPLE][0] != 32):
         return _FloatTiff(data, tags)
-    with quiet_tiff, allowing_pixels(prod(stored_size(tags))):
+    with quiet_tiff(), allowing_pixels(prod(stored_size(tags))):
         return _Tiff(TIFF, data)
 
 
 class _Tiff(Encoded):
     def decode(self, scale: int) -> Raster:
-        with quiet_tiff:
+        with quiet_tiff():
             raster = super().decode(scale)
         if not raster.image.mode.startswith("I;16"):
             return raster
@@ -94,7 +94,7 @@ class _FloatTiff(Source):
         self.frames = len(seen)
 
     def decode(self, scale: int) -> Raster:
-        with quiet_opencv:
+        with quiet_opencv():
             samples = cv2.imdecode(np.frombuffer(self._data, np.uint8), cv2.IMREAD_UNCHANGED)
         if samples is None:
             raise MediaError("the TIFF data is corrupt, or its kind of float samples is not supported")

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 lazy from matplotlib.figure import Figure
 
 type Cell = str | int | float | None
-type Drawing = Callable[
-    [Figure], None
-]  # An alias, which a dataclass leaves unread: Matplotlib is slow to load.
+# A dataclass reads its annotations but not an alias, and Matplotlib is slow to load.
+type Drawing = Callable[[Figure], None]
 
 
 @dataclass(frozen=True)
