@@ -341,14 +341,15 @@ class Meehl(Summed):
 
     def kernel(self, descriptor: Descriptor) -> Kernel:
         normalise, steps = normaliser(descriptor), descriptor.length - 1
+        following = shuffler([*range(1, steps + 1), steps])
 
         @kernel(inline=True)
         def meehl(query: Array, row: Array) -> Any:
-            before = vector_at(query, 0, steps) - normalise(vector_at(row, 0, steps))
-            change = before - (vector_at(query, 1, steps) - normalise(vector_at(row, 1, steps)))
+            gap = vector(query) - normalise(vector(row))
+            change = gap - following(gap)
             return (change * change).sum()
 
-        return meehl if steps else _no_steps
+        return meehl
 
     def typical(self, descriptor: Descriptor) -> float:
         return _SQUARE * descriptor.length * descriptor.typical_difference**2
@@ -435,8 +436,3 @@ def _one_minus_cosine(products: Any) -> Any:
     distance = distance if distance > zero else zero
     without = one if (xx > _NO_DIRECTION) | (yy > _NO_DIRECTION) else zero
     return distance if (xx > _NO_DIRECTION) & (yy > _NO_DIRECTION) else without
-
-
-@kernel(inline=True)
-def _no_steps(query: Array, row: Array) -> float:
-    return 0.0

@@ -35,9 +35,9 @@ class StandardisedEuclidean(Measure):
         @kernel(inline=True)
         def standardised_euclidean(query: Array, row: Array) -> Any:
             gap = (vector_at(query, 0, length) - normalise(vector(row))) * vector_at(query, length, length)
-            return np.sqrt((gap * gap).sum())
+            return ((gap * gap).sum(),)
 
-        return standardised_euclidean
+        return Staged(standardised_euclidean, _root)
 
     def typical(self, descriptor: Descriptor) -> float:
         return math.sqrt(2 * descriptor.length)

@@ -158,3 +158,13 @@ def test_a_plain_measure_asks_for_no_calibration():
 def test_bad_parameters_are_refused(spelling):
     with pytest.raises(InvalidArgumentError):
         bind_measure(SIGNED, spelling)
+
+
+def test_meehl_finds_no_steps_in_a_single_element():
+    class Single(Descriptor):
+        name = "single"
+        length = 1
+        value_range = (0, 1)
+
+    rows = np.array([[0.2], [0.9]], Single.dtype)
+    assert bind_measure(Single(), "meehl", None).distances(rows[0], rows).tolist() == [0, 0]
