@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
 
 from PIL import Image
 
@@ -11,7 +10,7 @@ from vizir.media.formats import JPEG, PNG, RAW, TIFF, Format, identify, require_
 from vizir.media.jpeg import Jpeg
 from vizir.media.png import Png
 from vizir.media.quiet import caught_warnings
-from vizir.media.sources import Encoded, Source
+from vizir.media.sources import Content, Encoded, Source
 lazy from vizir.media import tiff
 lazy from vizir.media.raw import open_raw
 
@@ -51,10 +50,10 @@ def _source(format: Format, data: bytes) -> Source:
     if format not in (TIFF, RAW):
         return Encoded(format, data)
 
-    if format is RAW or tiff.holds_raw(tiff.first_directory(BytesIO(data))):
+    if format is RAW or tiff.holds_raw(tiff.first_directory(Content(data))):
         require_decoder(RAW)
         if source := open_raw(data):
             return source
         if identify("", data)[0] is not TIFF:
             raise MediaError("the RAW data is corrupt, or from a camera that is not supported")
-    return tiff.open_tiff(data, tiff.first_directory(BytesIO(data)))
+    return tiff.open_tiff(data, tiff.first_directory(Content(data)))

@@ -20,6 +20,13 @@ INCOMPLETE = "the file is cut off or corrupt: part of the picture may be missing
 _FIRST_ROWS = 24
 
 
+class Content(BytesIO):
+    """A file's bytes, to be read. Pillow asks for a buffer to learn their length, which would copy them."""
+
+    def getbuffer(self) -> memoryview:
+        return memoryview(self.getvalue())
+
+
 class Source(ABC):
     """What a header tells, and a way to get the pixels. `size` is as stored, before `orientation`."""
 
@@ -103,7 +110,7 @@ class Encoded(Source):
         return image
 
     def _open(self) -> ImageFile.ImageFile:
-        return open_image(self._format, BytesIO(self._data))
+        return open_image(self._format, Content(self._data))
 
     def _inspect(self, image: ImageFile.ImageFile) -> None:
         """Learn the rest of what can be known without decoding."""

@@ -1,7 +1,6 @@
 """TIFF: a container for scans, scientific samples and camera RAW."""
 
 from dataclasses import replace
-from io import BytesIO
 from math import prod
 from typing import IO
 
@@ -26,7 +25,7 @@ from vizir.media.pillow_limit import allowing_pixels
 from vizir.media.quiet import quiet_opencv, quiet_tiff
 from vizir.media.raster import Raster, Size
 from vizir.media.samples import image_from_array
-from vizir.media.sources import Encoded, Source
+from vizir.media.sources import Content, Encoded, Source
 
 _SUBFILE_TYPE, _DNG_VERSION = 254, 50706
 _THUMBNAIL, _FLOAT, _WHITE_IS_ZERO = 1, 3, 0
@@ -86,7 +85,7 @@ class _FloatTiff(Source):
         self._data = data
         self._profile = tags.get(TiffImagePlugin.ICCPROFILE)
         seen = {tags.offset}
-        stream = BytesIO(data)
+        stream = Content(data)
         while tags.next and tags.next not in seen:
             seen.add(tags.next)
             stream.seek(tags.next)

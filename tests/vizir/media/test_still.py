@@ -1,5 +1,6 @@
 import os
 import struct
+import tracemalloc
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -171,3 +172,16 @@ def test_a_thumbnail_is_a_small_jpeg_of_the_picture(size, expected):
     image = Image.open(BytesIO(thumbnail(open_still(photo(*size)))))
     assert (image.format, image.size) == ("JPEG", expected)
     assert difference(np.asarray(image), photo(*expected)) < 5
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PNG", "JPEG", "BMP"])
+def test_a_files_bytes_are_not_copied(format):
+    noise = np.random.default_rng(0).integers(0, 256, (2000, 2000, 3), np.uint8)
+    data = encode(noise, format, quality=100) if format == "JPEG" else encode(noise, format)
+    pixels(encode(photo(), format), 32)
+    tracemalloc.start()
+    try:
+        pixels(data, 32)
+        assert tracemalloc.get_traced_memory()[1] < len(data) / 2
+    finally:
+        tracemalloc.stop()
